@@ -1,0 +1,1 @@
+"""The ways in: thin translations from a protocol to `calls`."""

@@ -1,0 +1,1 @@
+"""One step of one call, as a pure function."""

@@ -1,0 +1,1 @@
+"""The flow format: reading it, its expressions, and the completeness check."""

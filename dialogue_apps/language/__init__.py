@@ -1,0 +1,1 @@
+"""Understanding what callers say: intents and slots."""

@@ -1,0 +1,1 @@
+"""Call logs in; policies, estimates and verdicts out."""

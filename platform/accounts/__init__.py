@@ -1,0 +1,1 @@
+"""People, API keys and the frame of every page."""
