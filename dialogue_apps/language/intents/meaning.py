@@ -29,11 +29,13 @@ class MeaningIndex:
     vectors: Floats
 
     def similarities(self, text: str) -> Floats:
-        return self.vectors @ unit_vectors(self.encoder, [text])[0]
+        return np.ravel(self.vectors @ unit_vectors(self.encoder, [text]).T)
 
 
 def unit_vectors(encoder: Encoder, texts: Sequence[str]) -> Floats:
-    vectors = np.array(encoder.encode([text[:MAX_CHARACTERS] for text in texts]), np.float32)
+    vectors: Floats = np.array(
+        encoder.encode([text[:MAX_CHARACTERS] for text in texts]), np.float32
+    )
     vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
     return vectors
 

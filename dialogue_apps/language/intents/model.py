@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Self
 
 from dialogue_apps.language.intents import storage
-from dialogue_apps.language.intents.confidence import REJECT_BELOW, confidence
+from dialogue_apps.language.intents.confidence import REJECT_BELOW, Calibration
 from dialogue_apps.language.intents.meaning import Encoder, MeaningIndex, kernel
 from dialogue_apps.language.intents.spelling import Spelling, exact_key, tokenize
 from dialogue_apps.language.intents.wording import Floats, Postings, Vocabulary, WordingIndex
@@ -26,6 +26,7 @@ class IntentModel:
     intents: tuple[str, ...]  # Of equals, the earlier wins.
     exact: Mapping[str, Sequence[int]]  # From an example's key to the positions of its intents.
     weights: Floats  # Intents by training sentences.
+    calibration: Calibration
     wording: WordingIndex
     meaning: MeaningIndex | None
 
@@ -40,16 +41,15 @@ class IntentModel:
         for position in self.exact.get(exact_key(tokens), ()):
             if position in expected:
                 return Guess(self.intents[position], 1.0, rejected=False)
-        scores = self._scores(text, tokens)
-        best = max(expected, key=scores.__getitem__)
-        certainty = confidence(scores, best, expected)
-        return Guess(self.intents[best], certainty, rejected=certainty < REJECT_BELOW)
+        best, confidence = self.calibration.best(self._scores(text, tokens), expected)
+        return Guess(self.intents[best], confidence, rejected=confidence < REJECT_BELOW)
 
     def to_bytes(self) -> bytes:
         vocabulary = self.wording.vocabulary
         header = {
             "intents": self.intents,
             "exact": self.exact,
+            "calibration": asdict(self.calibration),
             "spelling": asdict(vocabulary.spelling),
             "rarities": vocabulary.rarities,
             "unseen_rarity": vocabulary.unseen_rarity,
@@ -72,6 +72,7 @@ class IntentModel:
             intents=tuple(header["intents"]),
             exact=header["exact"],
             weights=arrays["weights"],
+            calibration=Calibration(**header["calibration"]),
             wording=WordingIndex(vocabulary, postings, size=arrays["weights"].shape[1]),
             meaning=MeaningIndex(encoder, arrays["vectors"]) if encoder else None,
         )

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 MAX_CHARACTERS = 1000
 SHORTEST_STEM = 3
 
-_TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+# A word or an emoji: in a chat, a thumbs-up is an answer.
+_TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)*|[\u2600-\u27bf\U0001f300-\U0001faff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
