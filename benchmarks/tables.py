@@ -70,7 +70,7 @@ def _rows_below(
     line = header_line + 1
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            cells = [cell.replace("\N{NO-BREAK SPACE}", " ").strip() for cell in row]
             if any(cells):
                 yield line, cells
             line = header_line + reader.line_num + 1

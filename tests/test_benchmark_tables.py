@@ -15,6 +15,7 @@ PLAIN = 'text,intent\n"hello, café",greet\nbye,leave\n'
         PLAIN.replace("\n", "\r\n"),
         PLAIN.replace("\n", "\r"),
         "\ufeff" + PLAIN,
+        PLAIN.replace(" ", "\N{NO-BREAK SPACE}"),
         'The "spring calls, text only\n\n' + PLAIN,
         "text;intent\nhello, café;greet\nbye;leave\n",
         "text\tintent\nhello, café\tgreet\nbye\tleave\n",
