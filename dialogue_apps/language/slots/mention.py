@@ -12,8 +12,12 @@ Value = bool | int | float | str | dict[str, str]
 
 @dataclass(frozen=True, slots=True)
 class Mention:
-    """The words `text[start:end]`, and their best reading as plain JSON data."""
+    """The words `text[start:end]`, and their best reading as plain JSON data.
+
+    `implied` marks a value that was inferred rather than stated, such as the 1 in "a room".
+    """
 
     start: int
     end: int
     value: Value
+    implied: bool = False

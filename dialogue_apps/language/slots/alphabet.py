@@ -1,0 +1,69 @@
+"""One character for each token, so that `re` can match phrases of words at the speed of C."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+OTHER_MARK = "\x01"
+CODE = "\x02"  # Digits that are no quantity: part of "A1B2", or too many.
+VALUE = "\x03"  # Stands for a whole mention while negations and corrections are read.
+FIRST_MARK = 0x04
+FIRST_NUMERAL = 0x100
+FIRST_WORD = 0x300
+OTHER_WORD = chr(FIRST_WORD)
+
+MAX_DIGITS = 18
+
+
+class Shape(NamedTuple):
+    """All that a pattern can tell about a numeral. Values from 100 up are told apart by band."""
+
+    value: int
+    ordinal: bool = False
+    padded: bool = False
+
+
+def shape_of(digits: str, ordinal: bool) -> Shape:
+    value = int(digits)
+    if len(digits) <= 2:
+        return Shape(value, ordinal, not ordinal and len(digits) == 2 and value < 10)
+    if len(digits) == 4:
+        return Shape(1000 if value < 1900 else 1900 if value < 2100 else 2100, ordinal)
+    return Shape(100 if len(digits) == 3 else 10000, ordinal)
+
+
+class Alphabet:
+    """Gives out symbols while a pack is compiled, and is only read after that."""
+
+    def __init__(self, cardinals: Mapping[str, int], ordinals: Mapping[str, int]) -> None:
+        values = [*range(100), 100, 1000, 1900, 2100, 10000]
+        shapes = [Shape(value, padded=True) for value in range(10)]
+        shapes += [Shape(value, ordinal) for ordinal in (False, True) for value in values]
+        self.shapes = {shape: chr(FIRST_NUMERAL + index) for index, shape in enumerate(shapes)}
+        self.words: dict[str, str] = {}
+        self._numerals = {symbol: shape for shape, symbol in self.shapes.items()}
+        self._next_mark = FIRST_MARK
+        self._next_word = FIRST_WORD + 1
+        # A number word has a symbol of its own: "second" and "one" are also plain words.
+        for ordinal, table in ((False, cardinals), (True, ordinals)):
+            for word, value in table.items():
+                self.words[word] = symbol = chr(FIRST_NUMERAL + len(self._numerals))
+                self._numerals[symbol] = shape_of(str(value), ordinal)
+
+    def add(self, word: str) -> str:
+        if word not in self.words:
+            if word[-1].isalpha():
+                self.words[word] = chr(self._next_word)
+                self._next_word += 1
+            else:
+                self.words[word] = chr(self._next_mark)
+                self._next_mark += 1
+        return self.words[word]
+
+    def numerals(self, low: int, high: int, *, ordinal: bool, two_digits: bool) -> frozenset[str]:
+        return frozenset(
+            symbol
+            for symbol, shape in self._numerals.items()
+            if low <= shape.value <= high
+            and shape.ordinal == ordinal
+            and (shape.padded or shape.value >= 10 or not two_digits)
+        )

@@ -1,0 +1,63 @@
+"""Picks the one value that a reply means, through its negations and self-corrections."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from .alphabet import VALUE
+from .utterance import Reading, Utterance
+
+
+def choose(utterance: Utterance, readings: Sequence[Reading]) -> Reading | None:
+    """The value that is left standing, or None if there is none or more than one."""
+    standing = uncorrected(utterance, readings)
+    if not all(reading.implied for reading in standing):
+        listed = _listed(utterance, standing)
+        standing = [r for r in standing if not r.implied or r.first in listed]
+    if standing and all(reading.value == standing[0].value for reading in standing):
+        return standing[0]
+    return None
+
+
+def uncorrected(
+    utterance: Utterance, readings: Sequence[Reading], negation: str = "negation"
+) -> list[Reading]:
+    """The readings that the caller neither ruled out nor replaced."""
+    if not readings:
+        return []
+    symbols, positions = _masked(utterance, readings)
+    negated = _marked(utterance, symbols, negation)
+    corrections = _marked(utterance, symbols, "correction")
+    standing: list[Reading] = []
+    for reading, position in zip(readings, positions, strict=True):
+        if position in negated:
+            standing = [other for other in standing if other.value != reading.value]
+        elif position in corrections:
+            standing = [reading]
+        else:
+            standing.append(reading)
+    return standing
+
+
+def _masked(utterance: Utterance, readings: Sequence[Reading]) -> tuple[str, list[int]]:
+    """The utterance with one symbol for each reading, and where those symbols are."""
+    symbols, positions, done = "", [], 0
+    for reading in readings:
+        symbols += utterance.symbols[done : reading.first] + VALUE
+        positions.append(len(symbols) - 1)
+        done = reading.last
+    return symbols + utterance.symbols[done:], positions
+
+
+def _marked(utterance: Utterance, symbols: str, kind: str) -> set[int]:
+    return {found.first for found in utterance.pack.scanner((kind,)).candidates(symbols)}
+
+
+def _listed(utterance: Utterance, readings: Sequence[Reading]) -> set[int]:
+    """Where the readings begin that are offered side by side, as in "at 3 or 4"."""
+    return {
+        reading.first
+        for left, right in pairwise(readings)
+        if utterance.only("link", left.last, right.first)
+        and utterance.any("alternative", left.last, right.first)
+        for reading in (left, right)
+    }

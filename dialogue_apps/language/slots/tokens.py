@@ -1,0 +1,119 @@
+"""Splits text into words, marks and digits, with spelling made regular."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from .alphabet import CODE, MAX_DIGITS, OTHER_MARK, OTHER_WORD, Alphabet, shape_of
+
+_LETTER = r"[^\W\d_\u00bc-\u00be\u2150-\u215e]"
+_LOOKALIKES = str.maketrans(
+    dict.fromkeys("\u2018\u2019\u02bc`\u00b4", "'")
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-")
+    | {chr(0xFF00 + offset): chr(0x20 + offset) for offset in range(1, 0x5F)}  # Full width.
+)
+_INVISIBLE = ("Mn", "Cf", "Sk")  # Combining accents, joiners, skin tones.
+
+
+class Token(NamedTuple):
+    start: int
+    end: int
+    word: str  # Empty for digits, and for a numeral of several words.
+    symbol: str
+    digits: str = ""
+
+
+class Tokenizer:
+    """A token that touches digits is spelled with a tilde on that side: "~:", "~h", "-~"."""
+
+    def __init__(
+        self,
+        alphabet: Alphabet,
+        spellings: Mapping[str, str],
+        digit_words: Mapping[str, int],
+        ordinal_suffixes: str,
+        group_separator: str,
+    ) -> None:
+        self._alphabet = alphabet
+        self._symbols = alphabet.words
+        self._spellings = {
+            variant: tuple(regular.split())
+            for regular, variants in spellings.items()
+            for variant in variants.split()
+        }
+        self._digits = {word: str(value) for word, value in digit_words.items()}
+        comma = re.escape(group_separator)
+        suffix = "|".join(ordinal_suffixes.split())
+        self._pieces = re.compile(
+            rf"(?P<word>(?:{_LETTER}\.){{1,3}}{_LETTER}\b\.?|{_LETTER}+(?:'{_LETTER}+)?)"
+            rf"|(?P<digits>(?<![\d/])\d{{1,3}}(?:{comma}\d{{2,3}}){{0,5}}{comma}\d{{3}}(?!\d)|\d+)"
+            rf"(?P<ordinal>(?i:{suffix})\b)?"
+            r"|(?P<mark>\S)"
+        ).finditer
+
+    def split(self, text: str) -> list[Token]:
+        if not text.isascii():
+            text = text.translate(_LOOKALIKES)
+        tokens: list[Token] = []
+        for piece in self._pieces(text):
+            if piece.lastgroup == "word":
+                self._add_word(tokens, piece)
+            elif piece.lastgroup == "mark":
+                self._add_mark(tokens, piece)
+            else:
+                self._add_digits(tokens, piece)
+        return tokens
+
+    def numeral(self, start: int, end: int, digits: str, ordinal: bool = False) -> Token:
+        if len(digits) > MAX_DIGITS:
+            return Token(start, end, "", CODE, digits)
+        return Token(start, end, "", self._alphabet.shapes[shape_of(digits, ordinal)], digits)
+
+    def _add_word(self, tokens: list[Token], piece: re.Match[str]) -> None:
+        start, end = piece.span()
+        word = piece[0].casefold()
+        if word not in self._spellings and not (word.isalpha() and word.isascii()):
+            word = "".join(filter(str.isalpha, unicodedata.normalize("NFKD", word)))
+        if tokens and tokens[-1].end == start and not tokens[-1].word:
+            if f"~{word}" in self._symbols:
+                word = f"~{word}"
+            elif word not in self._symbols and word not in self._spellings:
+                tokens[-1] = tokens[-1]._replace(symbol=CODE)
+        for part in self._spellings.get(word) or (word or piece[0],):
+            symbol = self._symbols.get(part, OTHER_WORD)
+            tokens.append(Token(start, end, part, symbol, self._digits.get(part, "")))
+
+    def _add_digits(self, tokens: list[Token], piece: re.Match[str]) -> None:
+        digits = piece["digits"]
+        if not (digits.isascii() and digits.isdigit()):
+            digits = "".join(str(int(digit)) for digit in digits if digit.isdecimal())
+        token = self.numeral(*piece.span(), digits, ordinal=bool(piece["ordinal"]))
+        if tokens and tokens[-1].end == token.start and tokens[-1].symbol == OTHER_WORD:
+            token = token._replace(symbol=CODE)
+        tokens.append(token)
+
+    def _add_mark(self, tokens: list[Token], piece: re.Match[str]) -> None:
+        start, end = piece.span()
+        mark, before, after = piece[0], piece.string[start - 1 : start], piece.string[end : end + 1]
+        if not mark.isascii():
+            if unicodedata.category(mark) in _INVISIBLE:
+                return
+            if unicodedata.decomposition(mark).startswith("<fraction>"):
+                tokens += self._fraction(start, mark)
+                return
+        if mark == "-" and before.isalnum() and after.isalpha():
+            return  # "twenty-one", "30-minute"
+        if after.isdecimal():
+            attached = f"~{mark}" if before.isdecimal() else f"{mark}~"
+            if attached in self._symbols and not before.isalpha():
+                mark = attached
+        tokens.append(Token(start, end, mark, self._symbols.get(mark, OTHER_MARK)))
+
+    def _fraction(self, start: int, character: str) -> list[Token]:
+        above, _, below = unicodedata.normalize("NFKD", character).partition("\u2044")
+        return [
+            self.numeral(start, start + 1, above),
+            Token(start, start + 1, "~/", self._symbols.get("~/", OTHER_MARK)),
+            self.numeral(start, start + 1, below or "1"),
+        ]
