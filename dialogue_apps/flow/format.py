@@ -1,0 +1,54 @@
+"""The flow document as a whole."""
+
+from typing import Any, Literal
+
+from pydantic import Field, JsonValue
+
+from dialogue_apps.flow.fields import AppName, Name, Part, Text, Texts, VariableName
+from dialogue_apps.flow.modules import Defaults, Module
+from dialogue_apps.flow.settings import AppSettings
+from dialogue_apps.flow.variables import Declaration
+
+MAX_MODULES = 10_000
+BUILT_IN_INTENTS = ("agent", "repeat", "goodbye")
+
+
+class Backend(Part):
+    """An HTTP service that answers in JSON."""
+
+    url: Text
+    """Variables may fill in the path and query, never the host."""
+    method: Literal["GET", "POST", "PUT", "PATCH", "DELETE"] = "POST"
+    timeout: float = Field(default=3, gt=0, le=30)
+    """Seconds for the whole exchange."""
+    read_only: bool = False
+    """It changes nothing, so it is safe to call more than once."""
+    secret_headers: dict[Name, VariableName] = {}
+    """For each header, NAME in the server's environment variable CALLWISE_BACKEND_NAME."""
+    sample: JsonValue = None
+    """A typical answer, which simulated calls get instead of calling."""
+
+
+class Flow(AppSettings):
+    """A callwise flow."""
+
+    format: Literal[1] = 1
+    name: AppName
+    """The app's name, as used in the API."""
+    language: Text = "en"
+    """A language tag such as en or en-GB."""
+    start: Name
+    variables: dict[VariableName, Declaration] = Field(default={}, max_length=2_000)
+    intents: dict[Name, Texts] = {}
+    """A few example sentences for each intent."""
+    embeddings: Text | None = None
+    """A sentence model for intents: a model-hub id or a folder. Needs the embeddings extra."""
+    backends: dict[Name, Backend] = {}
+    prompts: dict[Name, Text] = {}
+    """Your own wording for built-in prompts."""
+    defaults: Defaults = Defaults()
+    modules: dict[Name, Module] = Field(min_length=1, max_length=MAX_MODULES)
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **Flow.model_json_schema()}
