@@ -1,0 +1,143 @@
+"""Acts on a caller's turn: accepts it, confirms it, asks again, or gives up."""
+
+from dataclasses import replace
+from typing import Any
+
+from dialogue_apps.engine.asking import Asker
+from dialogue_apps.engine.inputs import Keypad, Silence, Turn
+from dialogue_apps.engine.speaker import HIDDEN
+from dialogue_apps.engine.state import Question
+from dialogue_apps.engine.transcript import log_turn
+from dialogue_apps.engine.understanding import Listener, Reading
+from dialogue_apps.engine.walker import Walker
+from dialogue_apps.flow.variants import Exit, Variant
+
+
+class Answerer:
+    def __init__(self, walker: Walker, variant: Variant, question: Question) -> None:
+        self.walker = walker
+        self.script, self.ledger, self.speaker = walker.script, walker.ledger, walker.speaker
+        self.state = walker.ledger.state
+        self.variant, self.does = variant, variant.does
+        self.question = question
+        self.asker = Asker(walker.speaker, variant)
+
+    def take(self, turn: Turn) -> None:
+        self.state.turn += 1
+        self.state.misses += 1
+        hidden = log_turn(self.script, self.ledger, self.variant, turn)
+        self.ledger.automatic_reward("turn")
+        listener = Listener(self.script, self.variant, self.question, self.ledger.now)
+        if isinstance(turn, Silence):
+            self._miss(silent=True)
+        elif isinstance(turn, Keypad):
+            self._act(listener.read_keypad(turn.digits), hidden)
+        else:
+            self._act(listener.hear(turn.hypotheses), hidden)
+
+    def _act(self, reading: Reading | None, hidden: bool) -> None:
+        if reading is None:
+            self._miss(silent=False)
+        elif reading.key is not None:
+            self._route("keys", reading.key)
+        elif reading.intent is not None:
+            self._consider(reading.intent, reading.confidence)
+        elif reading.slots:
+            self._fill(reading, hidden)
+        elif not reading.agrees:
+            self._denied()
+        elif self.question.intent:
+            self._follow(self.question.intent)
+        else:
+            self._accept(self.question.heard)
+
+    def _miss(self, *, silent: bool) -> None:
+        self.ledger.log("timed_out" if silent else "input_rejected", module=self.variant.module)
+        self.ledger.automatic_reward("timeout" if silent else "reject")
+        question = replace(self.question, failures=self.question.failures + 1)
+        if question.failures > self.does.retries:
+            self.walker.fail(self.variant)
+        else:
+            self.asker.ask_again(question, silent=silent)
+
+    def _consider(self, intent: str, confidence: float) -> None:
+        self.ledger.log("intent_heard", intent=intent, confidence=round(confidence, 3))
+        is_own = intent in self.does.intents
+        doubtful = self.does.confirm != "never" and confidence < self.does.confirm_below
+        is_harmless = intent == "repeat" or (
+            intent == "agent" and not self._exit("intents", intent)
+        )
+        said_twice = intent == self.question.intent
+        if (doubtful or (is_own and self.does.confirm == "always")) and not (
+            is_harmless or said_twice
+        ):
+            self.asker.ask(replace(self.question, confirming=True, intent=intent))
+        else:
+            self._follow(intent)
+
+    def _follow(self, intent: str) -> None:
+        if self._exit("intents", intent):
+            self._route("intents", intent)
+        elif intent == "goodbye":
+            self.speaker.say_built_in(self.variant, "goodbye")
+            self.ledger.hang_up()
+        elif intent == "repeat":
+            for prompt in self.state.last_said:
+                self.speaker.play(prompt)
+            self.asker.listen(self.question)
+        else:
+            self.speaker.say_built_in(self.variant, "no_agent")
+            self.asker.ask(self.question)
+
+    def _exit(self, field: str, name: str) -> Exit | None:
+        return next((way for way in self.variant.exits if way.field == (field, name)), None)
+
+    def _route(self, field: str, name: str) -> None:
+        way_out = self._exit(field, name)
+        assert way_out is not None
+        self.state.misses = 0
+        self.walker.leave(way_out)
+
+    def _fill(self, reading: Reading, hidden: bool) -> None:
+        before = self.question
+        for name, value in reading.slots.items():
+            # Free text from a hidden turn may quote the secret.
+            is_text = self.script.flow.variables[name].type == "text"
+            if name in self.script.sensitive or (hidden and is_text):
+                value = HIDDEN
+            confidence = round(reading.confidence, 3)
+            self.ledger.log("slot_heard", slot=name, value=value, confidence=confidence)
+        self.state.misses = 0
+        question = Question(
+            heard=before.heard | reading.slots,
+            unsure=before.unsure or reading.confidence < self.does.confirm_below,
+            denials=before.denials,
+        )
+        if len(question.heard) < len(self.does.slots):
+            self.asker.ask(question)
+        elif self.does.confirm == "always" or (self.does.confirm == "unsure" and question.unsure):
+            self.asker.ask(replace(question, confirming=True))
+        else:
+            self._accept(question.heard)
+
+    def _denied(self) -> None:
+        self.ledger.log("confirmation_denied", module=self.variant.module)
+        self.ledger.automatic_reward("reject")
+        denials = self.question.denials + 1
+        if denials > self.does.retries:
+            self.walker.fail(self.variant)
+            return
+        self.speaker.say_built_in(self.variant, "denied")
+        kept = self.question.heard if self.question.intent else {}
+        complete = bool(kept) and len(kept) == len(self.does.slots)
+        unsure = bool(kept) and self.question.unsure
+        self.asker.ask(Question(heard=kept, unsure=unsure, confirming=complete, denials=denials))
+
+    def _accept(self, values: dict[str, Any]) -> None:
+        self.state.misses = 0
+        self.state.variables = self.state.variables | values
+        for text in self.does.answers:
+            if self.variant.answer_value(text) == values[self.does.into or ""]:
+                self._route("answers", text)
+                return
+        self.walker.leave(Exit(("next",), self.does.next))

@@ -1,0 +1,81 @@
+"""What can happen to a call. Each input carries its time, since the engine has no clock."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from dialogue_apps.flow.modules import Outcome
+
+
+class Hypothesis(NamedTuple):
+    text: str
+    confidence: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Start:
+    at: float
+    context: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Speech:
+    at: float
+    hypotheses: tuple[Hypothesis, ...]
+    """Best first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Keypad:
+    at: float
+    digits: str
+
+
+@dataclass(frozen=True, slots=True)
+class Silence:
+    at: float
+
+
+@dataclass(frozen=True, slots=True)
+class BackendResult:
+    at: float
+    data: Any = None
+    failure: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Decide:
+    """An external app asks which alternative to play."""
+
+    at: float
+    point: str
+    alternatives: tuple[str, ...]
+    context: dict[str, Any] | None = None
+    fresh: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Reward:
+    at: float
+    name: str | None = None
+    value: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class End:
+    """The channel says that the call is over."""
+
+    at: float
+    outcome: Outcome | Literal["hangup"] | None = None
+    kpis: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Expire:
+    """Nobody said that the call is over, but it must be."""
+
+    at: float
+    cause: Literal["silence", "limit", "unknown"]
+
+
+Turn = Speech | Keypad | Silence
+Input = Start | Turn | BackendResult | Decide | Reward | End | Expire

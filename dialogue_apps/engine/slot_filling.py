@@ -1,0 +1,98 @@
+"""Finds the values of one or several slots in one utterance."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from dialogue_apps.engine.script import Script
+from dialogue_apps.language import slots
+from dialogue_apps.language.slots import Mention
+
+
+class SlotReader:
+    def __init__(self, script: Script, now: datetime) -> None:
+        self.script = script
+        self.variables = script.flow.variables
+        self.language = script.flow.language
+        self.now = now
+
+    def read(self, text: str, asked: str | None, others: Sequence[str]) -> dict[str, Any]:
+        """Values for the slot that was asked for, and for any others that the caller offers."""
+        others = [name for name in others if self.variables[name].type not in ("text", "boolean")]
+        if asked and (not others or self.variables[asked].type == "text"):
+            return self._accepted({asked: self._answer(asked, text)})
+        groups: dict[object, list[str]] = {}
+        for name in ([asked] if asked else []) + others:
+            variable = self.variables[name]
+            groups.setdefault((variable.type, *variable.choices), []).append(name)
+        claims = self._claims(text, [names[0] for names in groups.values()])
+        found: dict[str, Any] = {}
+        for names in groups.values():
+            own = [mention for mention, owner in claims if owner == names[0]]
+            if len(own) > 1 and len(names) > 1:
+                found |= {name: mention.value for name, mention in zip(names, own, strict=False)}
+            elif own or names[0] == asked:
+                foreign = [mention for mention, owner in claims if owner != names[0]]
+                found[names[0]] = self._answer(names[0], _blank(text, foreign))
+        return self._accepted(found)
+
+    def read_keypad(self, digits: str, name: str) -> dict[str, Any]:
+        variable, digits = self.variables[name], digits.removesuffix("#")
+        if variable.type == "choice":
+            by_position = {str(n): choice for n, choice in enumerate(variable.choices, start=1)}
+            value = digits if digits in variable.choices else by_position.get(digits)
+            return self._accepted({name: value})
+        if variable.type == "text" or variable.type == "data":
+            return self._accepted({name: digits or None})
+        mention = slots.from_keypad(
+            variable.type, digits, now=self.now, language=self.language, prefer=variable.prefer
+        )
+        return self._accepted({name: mention.value if mention else None})
+
+    def _claims(self, text: str, names: Sequence[str]) -> list[tuple[Mention, str]]:
+        """Gives each stretch of text to one slot: the longest mention's, else the first slot's."""
+        mentions = [(mention, name) for name in names for mention in self._find(name, text)]
+        taken: set[int] = set()
+        claims = []
+        for mention, name in sorted(mentions, key=lambda found: found[0].start - found[0].end):
+            if taken.isdisjoint(span := range(mention.start, mention.end)):
+                taken.update(span)
+                claims.append((mention, name))
+        return sorted(claims, key=lambda claim: claim[0].start)
+
+    def _find(self, name: str, text: str) -> list[Mention]:
+        variable = self.variables[name]
+        if variable.type == "choice":
+            return self.script.choices[name].find(text)
+        assert variable.type != "text" and variable.type != "data"
+        return slots.find(
+            variable.type, text, now=self.now, language=self.language, prefer=variable.prefer
+        )
+
+    def _answer(self, name: str, text: str) -> Any:
+        variable = self.variables[name]
+        if variable.type == "text" or variable.type == "data":
+            return text.strip() or None
+        if variable.type == "choice":
+            mention = self.script.choices[name].answer(text)
+        else:
+            mention = slots.answer(
+                variable.type, text, now=self.now, language=self.language, prefer=variable.prefer
+            )
+        return mention.value if mention else None
+
+    def _accepted(self, found: dict[str, Any]) -> dict[str, Any]:
+        accepted = {}
+        for name, value in found.items():
+            try:
+                if (value := self.variables[name].accept(value)) is not None:
+                    accepted[name] = value
+            except ValueError:
+                continue  # Out of bounds: as if it had not been said.
+        return accepted
+
+
+def _blank(text: str, mentions: Sequence[Mention]) -> str:
+    for mention in mentions:
+        text = text[: mention.start] + ",".ljust(mention.end - mention.start) + text[mention.end :]
+    return text
