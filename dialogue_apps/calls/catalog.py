@@ -1,0 +1,78 @@
+"""Creating apps, and publishing their versions and policies."""
+
+from typing import Any
+
+import orjson
+from django.db import transaction
+from django.db.models import Max
+from pydantic import TypeAdapter, ValidationError
+
+from callwise_client.policy import Policy
+from dialogue_apps.calls.models import App, Environment, Snapshot, Version
+from dialogue_apps.engine.outputs import Refused
+from dialogue_apps.flow.fields import AppName
+from dialogue_apps.flow.problems import suggestion
+from dialogue_apps.flow.settings import AppSettings
+
+
+def find_environment(name: str, *, sandbox: bool) -> Environment:
+    found = (
+        Environment.objects.select_related("app").filter(app__name=name, sandbox=sandbox).first()
+    )
+    if found is None:
+        hint = suggestion(name, App.objects.values_list("name", flat=True))
+        raise Refused("unknown_app", f"There is no app '{name}'.{hint}")
+    return found
+
+
+@transaction.atomic
+def ensure_app(name: str) -> App:
+    try:
+        name = TypeAdapter(AppName).validate_python(name)
+    except ValidationError:
+        message = f"'{name}' cannot name an app. Use up to 64 plain letters, digits, '_' and '-'."
+        raise Refused("invalid_request", message) from None
+    app, created = App.objects.select_for_update().get_or_create(name=name)
+    if created:
+        Environment.objects.bulk_create(Environment(app=app, sandbox=s) for s in (False, True))
+    return app
+
+
+@transaction.atomic
+def publish_version(
+    name: str, settings: AppSettings, source: bytes, intent_model: bytes | None = None
+) -> tuple[Version, bool]:
+    """The version that new calls now start on, and whether it is new."""
+    app, hosted = ensure_app(name), intent_model is not None
+    if app.version and app.version.hosted and not hosted:
+        raise Refused("hosted_app", f"'{name}' is hosted: its settings are in its flow.")
+    if app.version and bytes(app.version.source) == source:
+        return app.version, False
+    app.version = app.versions.create(
+        number=(app.versions.aggregate(last=Max("number"))["last"] or 0) + 1,
+        hosted=hosted,
+        source=source,
+        document=settings.model_dump_json(exclude_unset=True),
+        intent_model=intent_model,
+    )
+    app.save(update_fields=["version"])
+    return app.version, True
+
+
+@transaction.atomic
+def publish_policy(environment_id: int, policy: dict[str, Any]) -> Snapshot:
+    """Makes the policy current. One that has not changed keeps its number."""
+    environment = Environment.objects.select_for_update(no_key=True).get(id=environment_id)
+    text, current = orjson.dumps(policy).decode(), environment.snapshot
+    if current and current.policy == text:
+        return current
+    number = (environment.snapshots.aggregate(last=Max("number"))["last"] or 0) + 1
+    environment.snapshot = environment.snapshots.create(number=number, policy=text)
+    environment.save(update_fields=["snapshot"])
+    return environment.snapshot
+
+
+def load_policy(snapshot_id: int | None) -> Policy:
+    if snapshot_id is None:
+        return Policy()
+    return Policy(orjson.loads(Snapshot.objects.get(id=snapshot_id).policy))

@@ -1,0 +1,83 @@
+"""Apps, and what their calls run under."""
+
+from django.db import models
+
+from dialogue_apps.flow.format import Flow
+from dialogue_apps.flow.settings import AppSettings
+
+
+class App(models.Model):
+    name = models.CharField(max_length=64, unique=True)
+    version = models.ForeignKey("Version", models.PROTECT, null=True, related_name="+")
+    """What new calls start on."""
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def settings(self) -> AppSettings:
+        """A Flow, if the app is hosted."""
+        return self.version.settings() if self.version else AppSettings()
+
+
+class Version(models.Model):
+    """A published flow, or an external app's settings. It never changes."""
+
+    app = models.ForeignKey(App, models.PROTECT, related_name="versions")
+    number = models.PositiveIntegerField()
+    hosted = models.BooleanField()
+    source = models.BinaryField()
+    """The file as its designer wrote it."""
+    document = models.TextField()
+    """The same as JSON. It is text because the order of keys matters, and jsonb loses it."""
+    intent_model = models.BinaryField(null=True)
+    published_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["app", "number"], name="one_version_number")]
+
+    def settings(self) -> AppSettings:
+        return (Flow if self.hosted else AppSettings).model_validate_json(self.document)
+
+
+class Environment(models.Model):
+    """An app's live side or its sandbox. Calls, keys and all that is learned belong to one."""
+
+    app = models.ForeignKey(App, models.PROTECT, related_name="environments")
+    sandbox = models.BooleanField()
+    snapshot = models.ForeignKey("Snapshot", models.PROTECT, null=True, related_name="+")
+    """What new calls start on."""
+    settled = models.PositiveBigIntegerField(default=0)
+    """How many calls have settled."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["app", "sandbox"], name="one_environment")]
+
+
+class Snapshot(models.Model):
+    """A policy as it was published."""
+
+    environment = models.ForeignKey(Environment, models.PROTECT, related_name="snapshots")
+    number = models.PositiveBigIntegerField()
+    policy = models.TextField()
+    published_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["environment", "number"], name="one_snapshot_number")
+        ]
+
+
+class Offer(models.Model):
+    """An alternative that an external app has offered at a point."""
+
+    environment = models.ForeignKey(Environment, models.PROTECT, related_name="offers")
+    point = models.CharField(max_length=200)
+    alternative = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["environment", "point", "alternative"], name="one_offer"
+            )
+        ]

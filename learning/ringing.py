@@ -1,0 +1,63 @@
+"""Simulated callers who ring a running server's sandbox, for the demo."""
+
+import asyncio
+import logging
+import secrets
+import time
+from random import Random
+
+import orjson
+
+from dialogue_apps.calls.models import Call
+from dialogue_apps.calls.requests import Request
+from dialogue_apps.calls.switchboard import Switchboard
+from dialogue_apps.engine.inputs import Input, Start
+from dialogue_apps.engine.outputs import Refused
+from dialogue_apps.flow.format import Flow
+from learning.simulators.caller import Caller, Heard
+from learning.simulators.running import caller_for
+
+BUSY_CALLS = 6_000
+"""Enough to learn from. After these, a trickle keeps the page alive without filling the disk."""
+_CALLS_PER_SECOND = 40
+_TRICKLE_PER_SECOND = 0.5
+_LINES = 8
+
+logger = logging.getLogger(__name__)
+
+
+async def ring(switchboard: Switchboard, environment_id: int, flow: Flow, so_far: int) -> None:
+    """Runs until it is cancelled."""
+    random, lines = Random(), asyncio.Semaphore(_LINES)
+    async with asyncio.TaskGroup() as calls:
+        while True:
+            await lines.acquire()
+            call = calls.create_task(_call(switchboard, environment_id, caller_for(flow, random)))
+            call.add_done_callback(lambda _: lines.release())
+            so_far += 1
+            await asyncio.sleep(
+                1 / (_CALLS_PER_SECOND if so_far < BUSY_CALLS else _TRICKLE_PER_SECOND)
+            )
+
+
+async def _call(switchboard: Switchboard, environment_id: int, caller: Caller) -> None:
+    name, number = f"simulated-{secrets.token_hex(8)}", 0
+    turn: Input = Start(time.time(), caller.context())
+    while True:
+        request = Request(
+            environment_id,
+            name,
+            f"turn:{number}",
+            turn,
+            sandbox=True,
+            channel=Call.Channel.SIMULATOR,
+        )
+        try:
+            answer = orjson.loads(await switchboard.submit(request))
+        except Refused as refusal:
+            logger.warning("A simulated call was refused: %s", refusal)
+            return
+        if answer["ended"]:
+            return
+        turn = caller.reply(Heard(answer["prompts"], answer["expect"]), time.time())
+        number += 1

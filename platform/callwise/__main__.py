@@ -1,0 +1,3 @@
+from callwise.cli import main
+
+main()

@@ -1,0 +1,2 @@
+class Failure(Exception):
+    """Stops a command, with a message that names the cause."""

@@ -1,0 +1,43 @@
+"""The Celery application, and a worker that keeps its own schedule."""
+
+import sqlite3
+from contextlib import closing
+from threading import Thread
+
+from celery import Celery
+from celery.beat import Service
+from celery.signals import worker_ready
+from django.conf import settings
+
+TICK_SECONDS = 2
+
+app = Celery("callwise", include=["learning.tasks"])
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.conf.beat_schedule = {
+    "find work": {
+        "task": "learning.tasks.find_work",
+        "schedule": TICK_SECONDS,
+        "options": {"expires": 5 * TICK_SECONDS},
+    },
+    "prune the queue": {"task": "callwise.worker.prune_queue", "schedule": 60},
+}
+
+
+@app.task
+def prune_queue() -> None:
+    """The SQLite queue keeps every message that it has delivered."""
+    if settings.BROKER_FILE:
+        with closing(sqlite3.connect(settings.BROKER_FILE, timeout=10)) as queue, queue:
+            queue.execute("DELETE FROM kombu_message WHERE NOT visible")
+
+
+def run_worker() -> None:
+    """One process. Every worker schedules, since a task that runs twice does no harm."""
+
+    def start_schedule(**_: object) -> None:
+        schedule = Service(app, scheduler_cls="celery.beat:Scheduler")
+        Thread(target=schedule.start, daemon=True).start()
+
+    worker_ready.connect(start_schedule, weak=False)
+    options = ["--pool=solo", "--loglevel=WARNING", "--without-mingle", "--without-gossip"]
+    app.worker_main(["--quiet", "worker", *options, "--without-heartbeat"])
