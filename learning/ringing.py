@@ -19,8 +19,6 @@ from learning.simulators.running import caller_for
 
 BUSY_CALLS = 6_000
 """Enough to learn from. After these, a trickle keeps the page alive without filling the disk."""
-_CALLS_PER_SECOND = 40
-_TRICKLE_PER_SECOND = 0.5
 _LINES = 8
 
 logger = logging.getLogger(__name__)
@@ -35,9 +33,12 @@ async def ring(switchboard: Switchboard, environment_id: int, flow: Flow, so_far
             call = calls.create_task(_call(switchboard, environment_id, caller_for(flow, random)))
             call.add_done_callback(lambda _: lines.release())
             so_far += 1
-            await asyncio.sleep(
-                1 / (_CALLS_PER_SECOND if so_far < BUSY_CALLS else _TRICKLE_PER_SECOND)
-            )
+            await asyncio.sleep(1 / _calls_per_second(so_far))
+
+
+def _calls_per_second(so_far: int) -> float:
+    """Slow at first, so that someone who opens the page sees the traffic move."""
+    return min(40, 6 + so_far / 20) if so_far < BUSY_CALLS else 0.5
 
 
 async def _call(switchboard: Switchboard, environment_id: int, caller: Caller) -> None:

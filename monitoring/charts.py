@@ -89,6 +89,6 @@ def _layout(y_axis: dict[str, Any]) -> dict[str, Any]:
         "hovermode": "x unified",
         "paper_bgcolor": "rgba(0, 0, 0, 0)",
         "plot_bgcolor": "rgba(0, 0, 0, 0)",
-        "xaxis": axis | {"type": "date", "showgrid": False, "nticks": 6, "tickangle": 0},
+        "xaxis": axis | {"type": "date", "showgrid": False, "nticks": 5, "tickangle": 0},
         "yaxis": axis | {"ticksuffix": " "} | y_axis,
     }

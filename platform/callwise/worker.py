@@ -5,7 +5,7 @@ from contextlib import closing
 from threading import Thread
 
 from celery import Celery
-from celery.beat import Service
+from celery.beat import Scheduler, Service
 from celery.signals import worker_ready
 from django.conf import settings
 
@@ -35,7 +35,7 @@ def run_worker() -> None:
     """One process. Every worker schedules, since a task that runs twice does no harm."""
 
     def start_schedule(**_: object) -> None:
-        schedule = Service(app, scheduler_cls="celery.beat:Scheduler")
+        schedule = Service(app, scheduler_cls=Scheduler)
         Thread(target=schedule.start, daemon=True).start()
 
     worker_ready.connect(start_schedule, weak=False)

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import warnings
 from argparse import Namespace
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -42,6 +43,8 @@ def worker(options: Namespace) -> None:
     else:
         open_database()
     os.environ["CELERY_SKIP_CHECKS"] = "1"
+    # Celery's advice is about pickled tasks and its own --uid option, and we use neither.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     from callwise.worker import run_worker
 
     run_worker()
