@@ -24,12 +24,17 @@ class Choices:
         self._pack, _ = load(language)
         self._ids = list(options)
         self._owners: defaultdict[_Name, set[str]] = defaultdict(set)
+        self._lengths: defaultdict[str, set[int]] = defaultdict(set)  # By a name's first word.
         self._near: defaultdict[str, set[str]] = defaultdict(set)
         for option, synonyms in options.items():
             for name in (option.replace("_", " "), *synonyms):
                 self._add(option, Utterance(name, self._pack))
-        self._longest = max(map(len, self._owners), default=0)
         self._known = {key for name in self._owners for key in name}
+        # Among the options 10 and 20, a bare "2" is a wrong number rather than the second.
+        numeric = any(name[0].isdecimal() for name in self._owners)
+        self._reply_positions = ("position", "position_reply") + (
+            () if numeric else ("bare_place",)
+        )
 
     def find(self, text: str) -> list[Mention]:
         utterance = Utterance(text, self._pack)
@@ -37,7 +42,7 @@ class Choices:
 
     def answer(self, text: str) -> Mention | None:
         utterance = Utterance(text, self._pack)
-        readings = self._read(utterance, ("position", "position_reply"))
+        readings = self._read(utterance, self._reply_positions)
         return utterance.mention(choose(utterance, readings))
 
     def _add(self, option: str, name: Utterance) -> None:
@@ -46,6 +51,7 @@ class Choices:
         for spelling in {keys, ("".join(keys),)} if keys and keys[0].isalpha() else {keys}:
             if spelling:  # "wi-fi" is also written "wifi".
                 self._owners[spelling].add(option)
+                self._lengths[spelling[0]].add(len(spelling))
         for token in tokens:
             for variant in _typo_variants(token.word):
                 self._near[variant].add(token.word)
@@ -68,16 +74,19 @@ class Choices:
         """Names that do not overlap, longest first. One that two options share has no value."""
         readings = []
         taken: set[int] = set()
-        starts = [start for start, key in enumerate(keys) if key in self._known]
-        for length in range(self._longest, 0, -1):
-            for start in starts:
-                name = tuple(keys[start : start + length])
-                span = range(start, start + length)
-                if len(name) == length and name in self._owners and taken.isdisjoint(span):
-                    taken.update(span)
-                    option, *others = self._owners[name]
-                    last = indices[span[-1]] + 1
-                    readings.append(Reading(indices[start], last, None if others else option))
+        spans = [
+            range(start, start + length)
+            for start, key in enumerate(keys)
+            for length in self._lengths.get(key, ())
+            if start + length <= len(keys)
+        ]
+        for span in sorted(spans, key=len, reverse=True):
+            owners = self._owners.get(tuple(keys[span.start : span.stop]))
+            if owners and taken.isdisjoint(span):
+                taken.update(span)
+                shared = len(owners) > 1
+                first, last = indices[span[0]], indices[span[-1]] + 1
+                readings.append(Reading(first, last, None if shared else min(owners), shared))
         return readings
 
     def _at(self, place: int) -> str | None:

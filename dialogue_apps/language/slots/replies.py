@@ -28,24 +28,26 @@ def uncorrected(
     negated = _marked(utterance, symbols, negation)
     corrections = _marked(utterance, symbols, "correction")
     standing: list[Reading] = []
-    for reading, position in zip(readings, positions, strict=True):
+    ruled_out: set[str] = set()
+    for reading, position in zip(reversed(readings), reversed(positions), strict=True):
         if position in negated:
-            standing = [other for other in standing if other.value != reading.value]
-        elif position in corrections:
-            standing = [reading]
-        else:
+            ruled_out.add(str(reading.value))
+        elif str(reading.value) not in ruled_out:
             standing.append(reading)
-    return standing
+            if position in corrections:
+                break
+    return standing[::-1]
 
 
 def _masked(utterance: Utterance, readings: Sequence[Reading]) -> tuple[str, list[int]]:
     """The utterance with one symbol for each reading, and where those symbols are."""
-    symbols, positions, done = "", [], 0
+    symbols: list[str] = []
+    positions, done = [], 0
     for reading in readings:
         symbols += utterance.symbols[done : reading.first] + VALUE
         positions.append(len(symbols) - 1)
         done = reading.last
-    return symbols + utterance.symbols[done:], positions
+    return "".join(symbols) + utterance.symbols[done:], positions
 
 
 def _marked(utterance: Utterance, symbols: str, kind: str) -> set[int]:

@@ -74,7 +74,11 @@ class Utterance:
         return Mention(start, end, reading.value, reading.implied)
 
     def mentions(self, readings: Sequence[Reading]) -> list[Mention]:
-        return [mention for reading in readings if (mention := self.mention(reading))]
+        found: list[Mention] = []
+        for mention in filter(None, map(self.mention, readings)):
+            if not found or found[-1].end <= mention.start:  # The tokens of "½" share a character.
+                found.append(mention)
+        return found
 
     @cached_property
     def _sentences(self) -> list[int]:
