@@ -74,7 +74,7 @@ class Tokenizer:
         start, end = piece.span()
         word = piece[0].casefold()
         if word not in self._spellings and not (word.isalpha() and word.isascii()):
-            word = "".join(filter(str.isalpha, unicodedata.normalize("NFKD", word)))
+            word = self._plain(word)
         if tokens and tokens[-1].end == start and not tokens[-1].word:
             if f"~{word}" in self._symbols:
                 word = f"~{word}"
@@ -83,6 +83,13 @@ class Tokenizer:
         for part in self._spellings.get(word) or (word or piece[0],):
             symbol = self._symbols.get(part, OTHER_WORD)
             tokens.append(Token(start, end, part, symbol, self._digits.get(part, "")))
+
+    def _plain(self, word: str) -> str:
+        """Without accents, dots or apostrophes. "Friday's" is Friday, but "o'clock" is whole."""
+        letters = "".join(filter(str.isalpha, unicodedata.normalize("NFKD", word)))
+        stem, _, ending = word.partition("'")
+        possessive = len(ending) == 1 and stem in self._symbols and letters not in self._symbols
+        return stem if possessive else letters
 
     def _add_digits(self, tokens: list[Token], piece: re.Match[str]) -> None:
         digits = piece["digits"]
