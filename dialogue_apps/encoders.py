@@ -35,7 +35,7 @@ def load_encoder(name: str) -> Encoder:
     """The encoder in a local folder, or with this model-hub id. It is downloaded only once."""
     if not all(map(find_spec, ("huggingface_hub", "onnxruntime", "tokenizers"))):
         raise EncoderUnavailable(
-            f"The embeddings {name!r} need an extra: pip install 'callwise[embeddings]'"
+            f"The embeddings {name!r} need callwise installed with its [embeddings] extra"
         )
     # The hub client, the tokenizer and the runtime share no base class for their errors.
     try:

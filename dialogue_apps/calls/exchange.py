@@ -35,7 +35,7 @@ class Exchange:
     async def run(self) -> str:
         self._check()
         given = self.request.given
-        if self.record.id is None and not isinstance(given, Start):
+        if self.record.id is None and isinstance(given, Decide):
             opened = self._step(Start(given.at))
             return await self._finish(self._step(given, opened))
         return await self._finish(self._step(given))

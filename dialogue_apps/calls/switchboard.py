@@ -16,7 +16,6 @@ from dialogue_apps.calls.secrecy import caller_hash
 from dialogue_apps.calls.store import Store
 from dialogue_apps.engine.inputs import Decide, Expire, Silence, Start
 from dialogue_apps.engine.outputs import Refused
-from dialogue_apps.engine.script import Script
 
 CallKey = tuple[int, str]
 
@@ -68,11 +67,9 @@ class Switchboard:
             return record
         if isinstance(given, Start | Decide):
             caller = request.caller and caller_hash(environment, request.caller)
-            record = self._reader.new_call(
+            return self._reader.new_call(
                 Opening(environment, request.call, request.channel, None, None, caller, given.at)
             )
-            if isinstance(given, Start) or not isinstance(record.program, Script):
-                return record
         raise Refused("unknown_call", f"There is no call '{request.call}'.")
 
     async def _serve(self, record: Record, request: Request) -> str:

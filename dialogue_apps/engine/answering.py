@@ -12,6 +12,8 @@ from dialogue_apps.engine.understanding import Listener, Reading
 from dialogue_apps.engine.walker import Walker
 from dialogue_apps.flow.variants import Exit, Variant
 
+_COULD_QUOTE_A_SECRET = ("text", "digits", "number", "ordinal", "duration")
+
 
 class Answerer:
     def __init__(self, walker: Walker, variant: Variant, question: Question) -> None:
@@ -101,9 +103,9 @@ class Answerer:
     def _fill(self, reading: Reading, hidden: bool) -> None:
         before = self.question
         for name, value in reading.slots.items():
-            # Free text from a hidden turn may quote the secret.
-            is_text = self.script.flow.variables[name].type == "text"
-            if name in self.script.sensitive or (hidden and is_text):
+            if hidden and self.script.flow.variables[name].type in _COULD_QUOTE_A_SECRET:
+                self.state.tainted |= {name}
+            if name in self.speaker.hidden():
                 value = HIDDEN
             confidence = round(reading.confidence, 3)
             self.ledger.log("slot_heard", slot=name, value=value, confidence=confidence)

@@ -97,5 +97,5 @@ class Asker:
             self.speaker.say(self.variant, self.does.confirm_prompt, extra=question.heard)
         else:
             values = (speak(question.heard[name], self.flow.language) for name in self.does.slots)
-            secret = not self.speaker.script.sensitive.isdisjoint(question.heard)
+            secret = not self.speaker.hidden().isdisjoint(question.heard)
             self.speaker.say_built_in(self.variant, "confirm", ", ".join(values), secret=secret)

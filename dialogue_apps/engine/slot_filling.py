@@ -20,12 +20,12 @@ class SlotReader:
         """Values for the slot that was asked for, and for any others that the caller offers."""
         others = [name for name in others if self.variables[name].type not in ("text", "boolean")]
         if asked and (not others or self.variables[asked].type == "text"):
-            return self._accepted({asked: self._answer(asked, text)})
+            return self._accepted({asked: self._value(asked, text)})
         groups: dict[object, list[str]] = {}
         for name in ([asked] if asked else []) + others:
             variable = self.variables[name]
             groups.setdefault((variable.type, *variable.choices), []).append(name)
-        claims = self._claims(text, [names[0] for names in groups.values()])
+        claims = self._claims(text, asked, [names[0] for names in groups.values()])
         found: dict[str, Any] = {}
         for names in groups.values():
             own = [mention for mention, owner in claims if owner == names[0]]
@@ -33,7 +33,7 @@ class SlotReader:
                 found |= {name: mention.value for name, mention in zip(names, own, strict=False)}
             elif own or names[0] == asked:
                 foreign = [mention for mention, owner in claims if owner != names[0]]
-                found[names[0]] = self._answer(names[0], _blank(text, foreign))
+                found[names[0]] = self._value(names[0], _blank(text, foreign))
         return self._accepted(found)
 
     def read_keypad(self, digits: str, name: str) -> dict[str, Any]:
@@ -49,9 +49,13 @@ class SlotReader:
         )
         return self._accepted({name: mention.value if mention else None})
 
-    def _claims(self, text: str, names: Sequence[str]) -> list[tuple[Mention, str]]:
+    def _claims(
+        self, text: str, asked: str | None, names: Sequence[str]
+    ) -> list[tuple[Mention, str]]:
         """Gives each stretch of text to one slot: the longest mention's, else the first slot's."""
         mentions = [(mention, name) for name in names for mention in self._find(name, text)]
+        if asked and (bare := self._answer(asked, text)):
+            mentions.insert(0, (bare, asked))  # "Eleven" is a time, if a time was asked for.
         taken: set[int] = set()
         claims = []
         for mention, name in sorted(mentions, key=lambda found: found[0].start - found[0].end):
@@ -69,17 +73,19 @@ class SlotReader:
             variable.type, text, now=self.now, language=self.language, prefer=variable.prefer
         )
 
-    def _answer(self, name: str, text: str) -> Any:
+    def _value(self, name: str, text: str) -> Any:
+        mention = self._answer(name, text)
+        return mention.value if mention else None
+
+    def _answer(self, name: str, text: str) -> Mention | None:
         variable = self.variables[name]
         if variable.type == "text" or variable.type == "data":
-            return text.strip() or None
+            return Mention(0, len(text), text.strip()) if text.strip() else None
         if variable.type == "choice":
-            mention = self.script.choices[name].answer(text)
-        else:
-            mention = slots.answer(
-                variable.type, text, now=self.now, language=self.language, prefer=variable.prefer
-            )
-        return mention.value if mention else None
+            return self.script.choices[name].answer(text)
+        return slots.answer(
+            variable.type, text, now=self.now, language=self.language, prefer=variable.prefer
+        )
 
     def _accepted(self, found: dict[str, Any]) -> dict[str, Any]:
         accepted = {}

@@ -48,6 +48,10 @@ class Speaker:
     ) -> None:
         self.say(variant, self.script.prompts[name], extra={"heard": heard}, secret=secret)
 
+    def hidden(self) -> frozenset[str]:
+        """The variables whose values stay out of the log."""
+        return self.script.sensitive | self.ledger.state.tainted
+
     def play(self, prompt: Prompt) -> None:
         self.ledger.step.prompts.append(prompt)
         self.ledger.log("prompt_said", module=prompt.module, text=prompt.loggable)
@@ -61,7 +65,7 @@ class Speaker:
             return parsed.render({}), None
         values = {**self.ledger.values(), **extra}
         text = parsed.render(values)
-        hidden = parsed.reads & (self.script.sensitive | (extra.keys() if secret else set()))
+        hidden = parsed.reads & (self.hidden() | (extra.keys() if secret else set()))
         if not hidden:
             return text, None
         try:

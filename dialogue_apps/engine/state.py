@@ -79,6 +79,8 @@ class State:
     misses: int = 0
     """Turns in a row that moved nothing forward."""
     faulted: bool = False
+    tainted: frozenset[str] = frozenset()
+    """Variables that are not sensitive, but took their value from a turn that may have been."""
     module: str | None = None
     stack: Stack = ()
     question: Question | None = None

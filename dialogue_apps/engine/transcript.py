@@ -37,8 +37,14 @@ def _may_be_sensitive(script: Script, ledger: Ledger, variant: Variant, texts: l
     secrets = [value.casefold() for value in known if len(value) >= _SHORTEST_SECRET]
     if any(secret in text.casefold() for text in texts for secret in secrets):
         return True
-    return any(script.flow.variables[name].type == "digits" for name in script.sensitive) and any(
-        len(str(mention.value)) >= _SHORTEST_SECRET
+    numbers = [
+        v for name in script.sensitive if (v := script.flow.variables[name]).type == "digits"
+    ]
+    if not numbers:
+        return False
+    shortest = max(_SHORTEST_SECRET, min(number.length or number.min or 0 for number in numbers))
+    return any(
+        len(str(mention.value)) >= shortest
         for text in texts
         for mention in slots.find("digits", text, now=ledger.now, language=script.flow.language)
     )

@@ -102,7 +102,11 @@ class Walker:
             for variant in options
             if variant.when is None or condition(variant.when).holds(values)
         }
-        context = {variable: values[variable] for variable in module.context}
+        context = {
+            variable: values[variable]
+            for variable in module.context
+            if variable not in self.state.tainted
+        }
         choice = self.ledger.choose(name, eligible, context, fresh=module.fresh)
         return self.script.variant(name, choice.alternative)
 
@@ -121,9 +125,13 @@ class Walker:
             self.ledger.mark(outcome)
 
     def _assign(self, name: str, source: str | None) -> None:
-        value = source and template(source, self.flow.language).evaluate(self.ledger.values())
+        parsed = template(source or "", self.flow.language)
+        if parsed.reads & self.state.tainted:
+            self.state.tainted |= {name}
         try:
-            value = self.flow.variables[name].accept(value)
+            value = self.flow.variables[name].accept(
+                source and parsed.evaluate(self.ledger.values())
+            )
         except ValueError as error:
             raise ExpressionError(f"Cannot set '{name}'. {error}") from None
         self.state.variables = self.state.variables | {name: value}

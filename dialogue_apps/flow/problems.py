@@ -32,8 +32,8 @@ class FlowError(Exception):
         self.problems = list(problems)
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
+def suggestion(name: str, known: Iterable[str], likeness: float = 0.6) -> str:
     """A sentence that offers the nearest known name, with a leading space; or nothing."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
-    nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.6)
+    nearest = get_close_matches(name.lower(), by_lower_case, n=1, cutoff=likeness)
     return f" Did you mean '{by_lower_case[nearest[0]]}'?" if nearest else ""

@@ -9,7 +9,7 @@ from celery.beat import Scheduler, Service
 from celery.signals import worker_ready
 from django.conf import settings
 
-TICK_SECONDS = 2
+TICK_SECONDS = 1
 
 app = Celery("callwise", include=["learning.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
@@ -17,7 +17,7 @@ app.conf.beat_schedule = {
     "find work": {
         "task": "learning.tasks.find_work",
         "schedule": TICK_SECONDS,
-        "options": {"expires": 5 * TICK_SECONDS},
+        "options": {"expires": 10 * TICK_SECONDS},
     },
     "prune the queue": {"task": "callwise.worker.prune_queue", "schedule": 60},
 }

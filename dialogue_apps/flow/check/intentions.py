@@ -23,7 +23,7 @@ def check_intentions(flow: Flow, variants: dict[str, list[Variant]]) -> Iterator
     unclaimed = [name for name in AUTOMATIC_REWARDS if name not in flow.rewards]
     for name in flow.rewards:
         is_given = name in given or name in AUTOMATIC_REWARDS
-        if not is_given and (hint := suggestion(name, unclaimed)):
+        if not is_given and (hint := suggestion(name, unclaimed, likeness=0.8)):
             message = f"No module gives this reward, and it is not built in.{hint}"
             yield Problem("unused_reward", message, ("rewards", name), "warning")
     for variant in every:

@@ -60,11 +60,17 @@ def _skippers(graph: Graph, required: str) -> list[Variant]:
 
     not_yet_heard = graph.reach([0], before)
     found = [*_avoiders(graph, required, not_yet_heard)]
-    # What the defaults reach only by way of the required module, no alternative may reach sooner.
+    # What the defaults reach only by way of the required module, no alternative may reach
+    # sooner, unless it merely puts a statement in front.
     guarded = {graph.modules[p] for p in graph.reach([0], lambda step: step.by_default)}
     guarded -= {graph.modules[p] for p in graph.reach([0], lambda s: s.by_default and before(s))}
+    still_to_come = _leading_to(_places(graph, required), [s for ss in graph.steps for s in ss])
     for place, step in not_yet_heard.items():
-        if graph.modules[place] in guarded and not found:
+        name = graph.modules[place]
+        only_moved = place in still_to_come and all(
+            variant.does.kind not in ("ask", "form", "call") for variant in graph.variants[name]
+        )
+        if name in guarded and not only_moved and not found:
             while step is not None and step.by_default:
                 step = not_yet_heard[step.source]
             found += [step.variant] if step else []
@@ -75,7 +81,7 @@ def _avoiders(graph: Graph, required: str, places: Iterable[int]) -> Iterator[Va
     """Alternatives that cannot reach it where the default can, or need not where it must."""
     usual = [step for steps in graph.steps for step in steps if step.by_default]
     meant = [s for s in usual if not s.is_escape and graph.modules[s.source] != required]
-    there = {place for place, name in enumerate(graph.modules) if name == required}
+    there = _places(graph, required)
     ends = set(range(len(graph.modules))) - {step.source for step in meant} - there
     can_reach, can_avoid = _leading_to(there, usual), _leading_to(ends, meant)
 
@@ -90,6 +96,10 @@ def _avoiders(graph: Graph, required: str, places: Iterable[int]) -> Iterator[Va
         if others and place not in there:
             promised = prospects(place, default)
             yield from (variant for variant in others if prospects(place, variant) < promised)
+
+
+def _places(graph: Graph, module: str) -> set[int]:
+    return {place for place, name in enumerate(graph.modules) if name == module}
 
 
 def _leading_to(goals: set[int], steps: list[Step]) -> set[int | None]:
