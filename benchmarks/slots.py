@@ -46,6 +46,8 @@ class Case:
 @dataclass(frozen=True)
 class Score:
     accuracy: float
+    accuracy_single: float | None
+    """On the cases with at most one mention."""
     by_type: dict[str, float]
     microseconds_per_slot: float
 
@@ -138,15 +140,18 @@ def score(parse: Parser, cases: Sequence[Case]) -> Score:
     for case in {case.language: case for case in cases}.values():
         parse("date", case)  # Loading a language is not timed.
     results = defaultdict(list)
-    elapsed = 0.0
+    single, elapsed = [], 0.0
     for case in cases:
         started = time.perf_counter()
         found = [value for slot_type in SLOT_TYPES[case.type] for value in parse(slot_type, case)]
         elapsed += time.perf_counter() - started
         results[case.type].append(is_right(case, found))
+        if len(case.expected) <= 1:
+            single.append(is_right(case, found))
     slots = sum(len(SLOT_TYPES[case.type]) for case in cases)
     return Score(
         round(sum(map(sum, results.values())) / len(cases), 4),
+        round(fmean(single), 4) if single else None,
         {name: round(fmean(results[name]), 4) for name in sorted(results)},
         round(elapsed / slots * 1e6, 1),
     )

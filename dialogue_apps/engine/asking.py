@@ -96,6 +96,11 @@ class Asker:
         elif self.does.confirm_prompt:
             self.speaker.say(self.variant, self.does.confirm_prompt, extra=question.heard)
         else:
-            values = (speak(question.heard[name], self.flow.language) for name in self.does.slots)
+            values = (self._spoken(name, question.heard[name]) for name in self.does.slots)
             secret = not self.speaker.hidden().isdisjoint(question.heard)
             self.speaker.say_built_in(self.variant, "confirm", ", ".join(values), secret=secret)
+
+    def _spoken(self, slot: str, value: Any) -> str:
+        is_duration = self.flow.variables[slot].type == "duration"
+        now, language = self.speaker.ledger.now, self.flow.language
+        return speak(value, language, now=now, slot_type="duration" if is_duration else None)

@@ -1,6 +1,8 @@
 """A checked flow, made ready to run."""
 
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import cast, get_args
 
 from dialogue_apps.flow.format import Flow
 from dialogue_apps.flow.sensitivity import sensitive_variables
@@ -8,7 +10,9 @@ from dialogue_apps.flow.stack import returning_modules
 from dialogue_apps.flow.variants import Variant, variants_of
 from dialogue_apps.language.intents import IntentModel, built_in_examples
 from dialogue_apps.language.prompts import built_in_prompts
-from dialogue_apps.language.slots import Choices
+from dialogue_apps.language.slots import Choices, SlotType, answer
+
+_ANY_TIME = datetime(2030, 1, 1, tzinfo=UTC)
 
 
 class Script:
@@ -25,6 +29,9 @@ class Script:
             for name, variable in flow.variables.items()
             if variable.choices
         }
+        for slot_type in {"boolean", "digits", *(v.type for v in flow.variables.values())}:
+            if slot_type in get_args(SlotType):  # Compile its grammar before a caller waits for it.
+                answer(cast(SlotType, slot_type), "1", now=_ANY_TIME, language=flow.language)
 
     def variant(self, module: str, alternative: str | None) -> Variant:
         return next(v for v in self.variants[module] if v.alternative == alternative)

@@ -36,6 +36,11 @@ class SlotReader:
                 found[names[0]] = self._value(names[0], _blank(text, foreign))
         return self._accepted(found)
 
+    def is_implied(self, text: str, name: str) -> bool:
+        """Whether the value is only inferred, as no is from "I can't find it"."""
+        mention = self._answer(name, text)
+        return bool(mention and mention.implied)
+
     def read_keypad(self, digits: str, name: str) -> dict[str, Any]:
         variable, digits = self.variables[name], digits.removesuffix("#")
         if variable.type == "choice":
@@ -69,9 +74,10 @@ class SlotReader:
         if variable.type == "choice":
             return self.script.choices[name].find(text)
         assert variable.type != "text" and variable.type != "data"
-        return slots.find(
+        mentions = slots.find(
             variable.type, text, now=self.now, language=self.language, prefer=variable.prefer
         )
+        return [mention for mention in mentions if not mention.implied] or mentions
 
     def _value(self, name: str, text: str) -> Any:
         mention = self._answer(name, text)

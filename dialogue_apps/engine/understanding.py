@@ -11,6 +11,7 @@ from dialogue_apps.engine.state import Question
 from dialogue_apps.flow.format import BUILT_IN_INTENTS
 from dialogue_apps.flow.variants import Variant
 from dialogue_apps.language import slots
+from dialogue_apps.language.intents import Guess
 
 _OVERRIDES_SLOT = 0.7
 """The confidence at which "no, get me an agent" is a request rather than a no."""
@@ -81,17 +82,19 @@ class Listener:
         answer = self._read_back(text) if self.question.confirming else self._read_slots(text)
         listening_for = {*self.does.intents, *self.script.flow.defaults.intents, *BUILT_IN_INTENTS}
         guess = self.script.intents.classify(text, listening_for)
-        if not guess.rejected and self._overrides(guess.intent, guess.confidence, answer):
+        if not guess.rejected and self._overrides(guess, answer, text):
             return Reading(intent=guess.intent, confidence=guess.confidence)
         return answer or self._read_spoken_key(text)
 
-    def _overrides(self, intent: str, confidence: float, answer: Reading | None) -> bool:
+    def _overrides(self, guess: Guess, answer: Reading | None, text: str) -> bool:
         if answer is None:
             return True
         if any(self.script.flow.variables[name].type == "text" for name in answer.slots):
-            return confidence >= _OVERRIDES_TEXT
+            return guess.confidence >= _OVERRIDES_TEXT
+        if answer.slots and all(self.reader.is_implied(text, name) for name in answer.slots):
+            return True
         # "Yes, thanks, bye" still answers the question.
-        return intent != "goodbye" and confidence >= _OVERRIDES_SLOT
+        return guess.intent != "goodbye" and guess.confidence >= _OVERRIDES_SLOT
 
     def _read_slots(self, text: str) -> Reading | None:
         others = [name for name in self.does.form if name != self.asked]

@@ -6,8 +6,9 @@ from datetime import datetime
 from functools import lru_cache, wraps
 from typing import Any
 
-from liquid import Environment
+from liquid import Environment, RenderContext
 from liquid.exceptions import LiquidError
+from liquid.filter import with_context
 
 from dialogue_apps.flow.fields import MAX_TEXT
 from dialogue_apps.flow.problems import suggestion
@@ -57,6 +58,19 @@ def _format_date(value: object, pattern: str) -> str:
     return datetime.fromisoformat(f"2000-01-01T{value}" if is_time else value).strftime(pattern)
 
 
+def _speaker(language: str) -> Callable[..., str]:
+    @with_context
+    def spoken(value: object, unit: str = "", *, context: RenderContext) -> str:
+        """A date in another year says its year, and `spoken: "duration"` reads out seconds."""
+        if not isinstance(value, str | int | float | dict):
+            return ""
+        stamp = context.globals.get("now")
+        now = datetime.fromisoformat(stamp) if isinstance(stamp, str) else None
+        return speak(value, language, now=now, slot_type="duration" if unit == "duration" else None)
+
+    return spoken
+
+
 @lru_cache
 def _environment(language: str) -> Environment:
     environment = _Liquid()
@@ -64,9 +78,7 @@ def _environment(language: str) -> Environment:
         del environment.tags[tag]
     filters = {name: environment.filters[name] for name in _FILTERS.split()}
     filters["date"] = _format_date
-    filters["spoken"] = lambda value: (
-        speak(value, language) if isinstance(value, str | int | float | dict) else ""
-    )
+    filters["spoken"] = _speaker(language)
     environment.filters = {name: _bounded(function) for name, function in filters.items()}
     return environment
 
@@ -99,7 +111,9 @@ class Template:
         if self._parsed is None:
             return self.source
         try:
-            return self._parsed.render({name: values.get(name) for name in self.reads}).strip()
+            return self._parsed.render(
+                {name: values.get(name) for name in ("now", *self.reads)}
+            ).strip()
         except (LiquidError, ArithmeticError, ValueError, TypeError, RecursionError) as error:
             # The library's message may quote a value, which may be sensitive.
             raise ExpressionError(f"The template failed ({type(error).__name__}).") from error

@@ -66,9 +66,11 @@ class Caller:
         names = [expect["slot"]] if "slot" in expect else self._form_slots(expect["module"])
         values = [self._value(self.flow.variables[name], at) for name in names]
         words = [
-            f"{value} seconds"
-            if self.flow.variables[name].type == "duration"
-            else speak(value, self.flow.language)
+            speak(
+                value,
+                self.flow.language,
+                slot_type="duration" if self.flow.variables[name].type == "duration" else None,
+            )
             for name, value in zip(names, values, strict=True)
         ]
         return self.say(", ".join(words), at)

@@ -27,7 +27,9 @@ def test_a_branch_reads_context_and_the_clock():
     flow = """
         variables: {vip: boolean}
         modules:
-          a: {branch: [{when: vip, next: b}, {when: "weekday == 'monday' and hour < 13", next: c}], next: d}
+          a:
+            branch: [{when: vip, next: b}, {when: "weekday == 'monday' and hour < 13", next: c}]
+            next: d
           b: {say: b, end: true}
           c: {say: c, end: true}
           d: {say: d, end: true}
@@ -163,7 +165,9 @@ def test_a_required_prompt_cannot_be_interrupted():
 LOOKUP = """
     variables: {order: text, n: {type: number, default: 2}, day: date}
     backends:
-      crm: {url: "http://localhost/orders/{{ order }}?full=1", sample: {items: [{due: "2030-04-01"}]}}
+      crm:
+        url: "http://localhost/orders/{{ order }}?full=1"
+        sample: {items: [{due: "2030-04-01"}]}
     modules:
       a:
         call: crm

@@ -172,6 +172,11 @@ def test_flow_wide_intents_work_at_every_question(module):
     assert talk.rewards == []
 
 
+def test_an_intent_beats_a_no_that_is_only_implied():
+    talk = at("ok")
+    assert talk.say("I didn't catch what you said") == "All right?"
+
+
 def test_a_request_for_an_agent_beats_the_no_in_front_of_it():
     assert at("ok").say("no, get me an operator") == "One moment."
 

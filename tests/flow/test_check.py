@@ -119,7 +119,8 @@ def test_warnings_do_not_stop_a_flow():
     "url", ["http://{{ word }}/x", "http://crm{{ word }}", "file:///etc", "http://u:p@crm/"]
 )
 def test_a_back_end_needs_a_fixed_host(url):
-    flow = f"variables: {{word: text}}\nbackends: {{crm: {{url: '{url}'}}}}\nmodules: {{a: {{end: true}}}}"
+    flow = "variables: {word: text}\nmodules: {a: {end: true}}\n"
+    flow += f"backends: {{crm: {{url: '{url}'}}}}"
     assert [problem.code for problem in problems(flow)] == ["bad_value"]
 
 

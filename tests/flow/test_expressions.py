@@ -8,6 +8,12 @@ from dialogue_apps.flow.expressions import ExpressionError, condition, template
     [
         ("Hello {{ name | default: 'there' }}", {}, "Hello there"),
         ("{{ day | spoken }}", {"day": "2030-03-15"}, "Friday, March 15"),
+        (
+            "{{ day | spoken }}",
+            {"day": "1980-03-15", "now": "2030-01-01T10:00"},
+            "Saturday, March 15, 1980",
+        ),
+        ("{{ wait | spoken: 'duration' }}", {"wait": 5_400}, "1 hour 30 minutes"),
         ("{{ day | date: '%d/%m' }}", {"day": "2030-03-15"}, "15/03"),
         ("{{ at | date: '%Hh%M' }}", {"at": "09:05"}, "09h05"),
         ("{{ day | spoken }}", {"day": None}, ""),

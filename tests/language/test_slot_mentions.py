@@ -1,6 +1,6 @@
 """Every mention in a sentence that answers no particular question."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 import pytest
 
@@ -57,3 +57,16 @@ def test_a_count_without_a_numeral_is_marked_implied():
 def test_a_language_without_a_pack_is_refused(language):
     with pytest.raises(UnknownLanguageError, match="no slot pack"):
         find("date", "today", now=NOW, language=language)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "have you got anything free on the 9th of August",
+        "we are booked in on the 9th of August",
+        "I've booked a van from the 9th of August",
+    ],
+)
+def test_a_booking_is_not_taken_for_the_past(text):
+    now = datetime(2030, 3, 11, tzinfo=UTC)
+    assert [mention.value for mention in find("date", text, now=now)] == ["2030-08-09"]

@@ -31,7 +31,7 @@ def call(first, second, value, offered="xy", seconds=0):
 def test_an_alternative_is_not_blamed_for_a_poor_choice_after_it():
     # Returns are 10, 0, 8 and 2, twice each: mean 5, variance 17.
     # Nothing follows the second point, so Q(x) = (10 + 8) / 2 = 9 and Q(y) = (0 + 2) / 2 = 1.
-    # A call that went on to y has compliance 1 - 9 = -8, and weight w = exp(-8 / sqrt(17)) = 0.1437.
+    # A call that went on to y has compliance 1 - 9 = -8, so weight w = exp(-8 / sqrt(17)) = 0.1437.
     # Q(a) = (10 + 0 w) / (1 + w) = 8.744, and Q(b) = (8 + 2 w) / (1 + w) = 7.246.
     log = episodes(call("a", "x", 10), call("a", "y", 0), call("b", "x", 8), call("b", "y", 2))
     assert q_values(log) == pytest.approx({"a": 8.744, "b": 7.246, "x": 9, "y": 1}, abs=5e-4)
