@@ -29,7 +29,7 @@ def install(extras: str) -> None:
     try:
         if not (VENV / "bin" / "pip").exists():
             subprocess.run([sys.executable, "-m", "venv", VENV], check=True, stdout=sys.stderr)
-        pip += ["--no-compile", "--constraint", str(pins), "--editable", f"{ROOT}{extras}"]
+        pip += ["--constraint", str(pins), "--editable", f"{ROOT}{extras}"]
         subprocess.run(pip, check=True, stdout=sys.stderr)
     except subprocess.CalledProcessError:
         sys.exit("The installation failed; the cause is above.")

@@ -21,4 +21,4 @@ def base_url(port: int | None = None) -> str:
 def sign_in_link(port: int | None = None) -> str:
     from accounts.sign_in import create_link_token
 
-    return base_url(port) + reverse("sign_in_link", args=[create_link_token()])
+    return base_url(port) + reverse("sign_in_link", "accounts.urls", [create_link_token()])

@@ -9,6 +9,7 @@ import django
 from django.conf import settings
 from django.core.management import call_command
 from django.db import Error, connection
+from django.db.migrations.executor import MigrationExecutor
 from django.utils.crypto import salted_hmac
 
 from callwise.data_folder import create_data_folder, data_folder
@@ -35,7 +36,7 @@ def open_database() -> None:
     configure()
     try:
         with _migration_lock():
-            call_command("migrate", verbosity=0, skip_checks=True)
+            _migrate()
             _check_secret()
     except Error as error:
         raise Failure(f"Cannot open the database: {str(error).strip()}") from None
@@ -53,6 +54,15 @@ def _migration_lock() -> Iterator[None]:
         with (data_folder() / "migrate.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
+
+
+def _migrate() -> None:
+    executor = MigrationExecutor(connection)
+    if unknown := executor.loader.applied_migrations.keys() - executor.loader.disk_migrations:
+        app, name = min(unknown)
+        raise Failure(f"A later callwise has migrated this database ({app}.{name}). Upgrade.")
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        call_command("migrate", verbosity=0, skip_checks=True)
 
 
 def _check_secret() -> None:

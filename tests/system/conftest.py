@@ -1,0 +1,41 @@
+"""Real servers, workers, databases and browsers."""
+
+import shutil
+import uuid
+
+import psycopg
+import pytest
+
+from benchmarks.server import Installation
+from tests.services import postgres_programs, postgres_server
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not postgres_programs():
+        pytest.skip("PostgreSQL is not installed")
+    with postgres_server() as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def installation(request, tmp_path):
+    if request.param == "sqlite":
+        return Installation(tmp_path)
+    url, name = request.getfixturevalue("postgres"), f"test_{uuid.uuid4().hex}"
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return Installation(tmp_path, {"DATABASE_URL": f"{url.rpartition('/')[0]}/{name}"})
+
+
+@pytest.fixture
+def page():
+    from playwright.sync_api import sync_playwright
+
+    program = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
+    if not program:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        yield browser.new_page()
+        browser.close()

@@ -1,0 +1,41 @@
+"""The benchmarks, at smoke size, on made-up data."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from benchmarks.replay import read_tests
+
+
+def run(name, *arguments):
+    command = [sys.executable, "-m", f"benchmarks.{name}", *map(str, arguments)]
+    output = subprocess.check_output(command, cwd=Path(__file__).parents[2], text=True)
+    return json.loads(output.splitlines()[-1])
+
+
+def test_replay_beats_the_even_split(tmp_path):
+    rows = [f"t{n},{arm},300,{clicks}" for n in range(4) for arm, clicks in enumerate((6, 60))]
+    (tmp_path / "tests.csv").write_text("\n".join(["test,arm,impressions,clicks", *rows]))
+    figures = run("replay", tmp_path / "tests.csv")
+    assert (
+        1
+        < figures["gain_low"]
+        <= figures["gain"]
+        < figures["gain_hindsight"]
+        == pytest.approx(20 / 11, abs=1e-4)
+    )
+    assert figures["http"]["calls"] == 600
+
+
+@pytest.mark.parametrize("typed", ["2551", "2,551", "2.551", "2 551", "2551.0"])
+def test_replay_reads_counts_as_spreadsheets_write_them(tmp_path, typed):
+    (tmp_path / "tests.csv").write_text(f"Test;Arm;Impressions;Clicks\nt;a;{typed};1\nt;b;9;1")
+    assert read_tests(tmp_path / "tests.csv")[0].calls == 2_560
+
+
+def test_calls_reports_both_kinds_of_app():
+    figures = run("calls", "--calls", 20)
+    assert figures["turns"]["per_second"] > 0 < figures["decisions"]["per_second"]

@@ -1,0 +1,44 @@
+"""The examples in the README and the docs are run as written."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from benchmarks.server import Installation
+from tests.flows import Talk
+
+ROOT = Path(__file__).parents[2]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def test_the_readmes_requests_work(tmp_path):
+    (tmp_path / "delivery.yaml").write_text(blocks("README.md", "yaml")[0])
+    installation = Installation(tmp_path, {"PATH": f"{Path(sys.executable).parent}:{os.defpath}"})
+    with installation.serving("serve", "--no-worker") as server:
+        script = "".join(block for block in blocks("README.md", "sh") if "send " in block)
+        command = ["bash", "-ec", script.replace("http://127.0.0.1:8000", server.url)]
+        output = subprocess.check_output(command, cwd=tmp_path, env=installation.environment())
+    _, booked, decided, _, ended = map(json.loads, output.splitlines()[1:])
+    assert booked["say"].startswith("We will come on Tuesday")
+    assert (decided["probability"], ended["outcome"]) == (0.5, "resolved")
+
+
+def test_the_bistro_takes_a_booking():
+    talk = Talk(blocks("docs/flows.md", "yaml")[0])
+    talk.say("I want to reserve a table")
+    replies = [talk.say(text) for text in ("Friday", "7 pm", "four", "yes")]
+    assert replies[-1] == "Your reference is B12. See you on Friday, March 15."
+
+
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{p.name}" for p in ROOT.glob("docs/*.md"))])
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https:|#)([^)#]+)", (ROOT / page).read_text()):
+        assert ((ROOT / page).parent / target).exists(), target
