@@ -1,0 +1,53 @@
+"""From beliefs to a point's table in the policy. This is where exploring is decided."""
+
+from typing import Any
+
+import numpy as np
+
+from learning.effects.beliefs import Belief, Beliefs
+from learning.effects.history import History
+from learning.episodes import Floats
+from learning.thompson import floor_after
+
+_SPREAD = 0.25
+_OPTIMISM = 0.5
+_FLOOR_DECAY = 0.2
+_MIN_FLOOR = 0.002
+_PATIENCE = 3.5
+"""Finding out fast, a rival keeps its full share until it is this many errors behind."""
+_TRIAL_DECISIONS = 100
+_TRIAL_SHARE = 0.05
+_DECIMALS = 6
+
+
+def table_of(history: History, beliefs: Beliefs, *, fast: bool) -> dict[str, Any]:
+    count = np.bincount(history.blocks["arm"], history.blocks["count"], len(history.arms))
+    # An arm that is left out of the table gets an even share, which is a newcomer's trial.
+    tried = np.flatnonzero(count >= min(_TRIAL_DECISIONS, _TRIAL_SHARE * count.mean()))
+    decisions = int(count.sum())
+    floor = floor_after(decisions) if fast else max(_FLOOR_DECAY / decisions**0.5, _MIN_FLOOR)
+    return {
+        "floor": round(floor, _DECIMALS),
+        "patience": _PATIENCE if fast else 0,
+        "arms": {history.arms[arm]: position for position, arm in enumerate(tried)},
+        "beliefs": [
+            {
+                "weight": round(weight, _DECIMALS),
+                "variables": [history.variables[v].description for v in belief.context.chosen],
+                "cells": _scores(belief, fast=fast)[:, tried].round(_DECIMALS).tolist(),
+            }
+            for weight, belief in beliefs.weighted
+        ],
+    }
+
+
+def _scores(belief: Belief, *, fast: bool) -> Floats:
+    """By cell and arm: a score and its spread."""
+    deviations = np.maximum(np.sqrt(belief.variances), 10.0**-_DECIMALS)
+    if fast:
+        return np.stack([belief.means, deviations], axis=2)
+    # The longer a point has run, the longer it is likely to, and the more a neglected arm is
+    # worth another look.
+    neglect = np.sqrt(np.log((belief.count.sum() + 1) / (belief.count + 1)))
+    scores = belief.means + _OPTIMISM * neglect * deviations
+    return np.stack([scores, np.maximum(_SPREAD * deviations, 10.0**-_DECIMALS)], axis=2)
