@@ -8,10 +8,10 @@ from learning.effects.context import ContextEffects, cell_of, context_effects
 from learning.effects.forgetting import memory_of
 from learning.effects.history import History
 from learning.effects.parts import Parts
-from learning.effects.shrinkage import own_variances, shrink
+from learning.effects.shrinkage import own_variances
 from learning.effects.strata import Timeline, counts_and_sums, timeline_of
 from learning.effects.summary import Rows
-from learning.effects.trend import evidence_over_time
+from learning.effects.trend import lasting_effects
 from learning.episodes import Floats
 
 _MIN_SUSPICION = 0.03
@@ -61,7 +61,7 @@ def beliefs_about(history: History, parts: Parts) -> Beliefs:
 
 def _belief(history: History, parts: Parts, timeline: Timeline, since: int) -> Belief:
     recent = timeline.since(since)
-    posterior = shrink(evidence_over_time(recent), parts)
+    posterior = lasting_effects(recent, parts, int(timeline.rank[0]))
     count = recent.count.sum(axis=0)
     context = context_effects(history, parts, posterior.means, since)
     means = posterior.means @ parts.weights + context.shift

@@ -46,9 +46,11 @@ class _Fit:
 
 def context_effects(history: History, parts: Parts, effects: Floats, since: int) -> ContextEffects:
     """What context adds to `effects`, which are by arm and part."""
-    table = _Table(history, parts, effects, since)
     chosen: tuple[int, ...] = ()
     shift, extra = np.zeros((2, 1, len(history.arms)))
+    if not (history.cells["rank"] >= since).any():
+        return ContextEffects(chosen, 0, shift, extra)
+    table = _Table(history, parts, effects, since)
     chances, previous = [1.0], None
     while len(chosen) < _MAX_VARIABLES and (candidates := table.candidates(chosen)):
         trials = [table.trial((*chosen, candidate)) for candidate in candidates]

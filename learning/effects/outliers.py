@@ -4,6 +4,7 @@ One batch cannot tell, so it keeps its extreme calls apart, and the whole histor
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learning.episodes import Episodes, Floats
 
@@ -30,7 +31,11 @@ def extremes(sizes: Floats) -> Floats:
     return np.where(sizes > limit, sizes, 0)
 
 
-def believable_limit(sizes: Floats, calls: int) -> float:
-    """From every batch's largest sizes. Extreme calls above the limit are left out."""
+def large_reward(sizes: Floats, calls: int) -> float:
+    """From every batch's largest sizes: the largest that several calls vouch for."""
     witnesses = largest(sizes, _WITNESSES + calls // _CALLS_PER_EXTRA_WITNESS)
-    return _RATIO * float(witnesses[0]) if len(witnesses) else 0
+    return float(witnesses[0]) if len(witnesses) else 0
+
+
+def is_believable(sizes: Floats, vouched_for: float) -> NDArray[np.bool_]:
+    return sizes <= _RATIO * vouched_for

@@ -5,9 +5,10 @@ add up to the return, so in the end only the return counts. But the near ones ar
 more sharply, and alternatives differ more on them, so they are believed sooner.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from learning.effects import features as f
 from learning.effects.history import History
@@ -21,9 +22,14 @@ _STAGES = [
     [f.MAJOR_AT_END],
 ]
 _IN_STAGE = np.array([np.isin(range(f.FEATURES), stage) for stage in _STAGES])
-_SIZES = np.array([0.15, 0.08, 0.02, 0.025, 0.045])
+_SIZES = np.array([0.15, 0.08, 0.025, 0.025, 0.04])
 """The usual effect of an alternative on each part, in that part's standard deviations."""
 _IS_NEAR = np.array([True, True, False, False, False])
+_IS_MINOR = np.array([True, False, False, True, False])
+_FAR_CORRELATION = 0.65
+_COMMON_REWARD = 2.2
+"""A reward is common if it is at most this many standard deviations of the return."""
+_RAREST = 0.3
 _WHOLE_SIZE = 0.3
 _MINOR_CORRELATION = 0.15
 _MINOR_PRIOR_DECISIONS = 500
@@ -42,7 +48,7 @@ class Parts:
     weights: Floats
     """The worth of each part, in standard deviations of the return."""
     sizes: Floats
-    is_near: Floats
+    is_near: NDArray[np.bool_]
 
 
 def whole_return(history: History) -> Parts | None:
@@ -52,7 +58,7 @@ def whole_return(history: History) -> Parts | None:
     if variance <= _ROUNDING * (covariance.diagonal() + centre**2) @ f.RETURN:
         return None
     loadings = f.RETURN[:, None] / np.sqrt(variance)
-    return Parts(centre, loadings, np.ones(1), np.array([_WHOLE_SIZE]), np.zeros(1))
+    return Parts(centre, loadings, np.ones(1), np.array([_WHOLE_SIZE]), np.array([False]))
 
 
 def split_return(history: History) -> Parts:
@@ -69,7 +75,23 @@ def split_return(history: History) -> Parts:
     total = np.linalg.norm(weights)
     kept = weights > _NEGLIGIBLE * total
     loadings = loadings[:, kept] / weights[kept]
-    return Parts(centre, loadings, weights[kept] / total, _SIZES[kept], _IS_NEAR[kept] * 1.0)
+    # A given lift is fewer standard deviations when the reward that counts is rare.
+    commonness = np.clip(_COMMON_REWARD * total / history.large_reward, _RAREST, 1)
+    sizes = _SIZES * np.where(_IS_MINOR, 1, commonness)
+    parts = Parts(centre, loadings, weights[kept] / total, sizes[kept], _IS_NEAR[kept])
+    return _with_independent_effects(parts)
+
+
+def _with_independent_effects(parts: Parts) -> Parts:
+    """The far parts tend to move together, so they are turned into their sum and differences."""
+    far = np.flatnonzero(~parts.is_near)
+    correlation = _FAR_CORRELATION + (1 - _FAR_CORRELATION) * np.eye(len(far))
+    variances, axes = np.linalg.eigh(correlation * np.outer(parts.sizes[far], parts.sizes[far]))
+    rotation, sizes = np.eye(len(parts.sizes)), parts.sizes.copy()
+    rotation[np.ix_(far, far)], sizes[far] = axes, np.sqrt(variances)
+    return replace(
+        parts, loadings=parts.loadings @ rotation, weights=parts.weights @ rotation, sizes=sizes
+    )
 
 
 def _moments(history: History) -> tuple[Floats, Floats]:

@@ -1,6 +1,7 @@
 """Decisions in strata: groups within which arms can fairly be compared."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,7 +25,7 @@ class Strata:
         table = table.reshape(*shape, values.shape[1])
         return cls(table[..., 0], table[..., 1:])
 
-    @property
+    @cached_property
     def shares(self) -> Floats:
         shares: Floats = self.count / np.maximum(self.count.sum(axis=1, keepdims=True), 1)
         return shares
@@ -34,9 +35,10 @@ class Strata:
         scores: Floats = self.sums - self.shares[..., None] * self.sums.sum(axis=1, keepdims=True)
         return scores
 
-    def information(self) -> Floats:
+    def information(self, weights: Floats | float = 1) -> Floats:
         """The precision of the arms' effects, when each stratum has a baseline of its own."""
-        information: Floats = np.diag(self.count.sum(axis=0)) - self.shares.T @ self.count
+        count = self.count * weights
+        information: Floats = np.diag(count.sum(axis=0)) - self.shares.T @ count
         return information
 
 

@@ -9,22 +9,18 @@ from learning.effects.history import History
 from learning.episodes import Floats
 from learning.thompson import floor_after
 
-_SPREAD = 0.25
-_OPTIMISM = 0.5
+_SPREAD = 0.15
+_OPTIMISM = 0.45
 _FLOOR_DECAY = 0.2
 _MIN_FLOOR = 0.002
 _PATIENCE = 3.5
 """Finding out fast, a rival keeps its full share until it is this many errors behind."""
 _TRIAL_DECISIONS = 100
-_TRIAL_SHARE = 0.05
 _DECIMALS = 6
 
 
 def table_of(history: History, beliefs: Beliefs, *, fast: bool) -> dict[str, Any]:
-    count = np.bincount(history.blocks["arm"], history.blocks["count"], len(history.arms))
-    # An arm that is left out of the table gets an even share, which is a newcomer's trial.
-    tried = np.flatnonzero(count >= min(_TRIAL_DECISIONS, _TRIAL_SHARE * count.mean()))
-    decisions = int(count.sum())
+    tried, decisions = np.flatnonzero(~_is_on_trial(history)), int(history.blocks["count"].sum())
     floor = floor_after(decisions) if fast else max(_FLOOR_DECAY / decisions**0.5, _MIN_FLOOR)
     return {
         "floor": round(floor, _DECIMALS),
@@ -39,6 +35,16 @@ def table_of(history: History, beliefs: Beliefs, *, fast: bool) -> dict[str, Any
             for weight, belief in beliefs.weighted
         ],
     }
+
+
+def _is_on_trial(history: History) -> Floats:
+    """Newcomers are left out of the table, which gives them an even share, until they are known."""
+    rows, arms = history.blocks, len(history.arms)
+    is_first = rows["rank"] == rows["rank"].min()
+    count = np.bincount(rows["arm"], rows["count"], arms)
+    is_newcomer = ~np.isin(range(arms), rows["arm"][is_first])
+    on_trial: Floats = is_newcomer & (count < min(_TRIAL_DECISIONS, count.mean() / 4))
+    return on_trial
 
 
 def _scores(belief: Belief, *, fast: bool) -> Floats:
