@@ -1,150 +1,136 @@
-"""Episodes in; a policy and its results out."""
+"""Batches of settled calls in; a policy and its results out."""
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from callwise_client.policy import FORMAT
-from dialogue_apps.flow.settings import Learning
-from learning import cbrl
-from learning.episodes import Episodes, Floats, Indices, sum_by
-from learning.points import PointLog, split_by_point
-from learning.results import ArmResult, Period, PointResult, Results, Situation
-from learning.thompson import Beliefs, beliefs_from, chance_of_being_best, floor_after, over_states
-from learning.verdicts import is_better
+from dialogue_apps.flow.settings import CommonSettings
+from learning import effects
+from learning.cbrl_policy import CbrlFit
+from learning.digests import BATCH_CALLS, Digest, Recipe
+from learning.episodes import FACT, Episodes, merge
+from learning.inference import tallies
+from learning.inference.comparisons import compare_rewards
+from learning.inference.gain import gains
+from learning.inference.safety import harmful_arms, mismatched_arms
+from learning.inference.tallies import Tally, add_up, tally_points
+from learning.results import ArmResult, PointResult, Results
+from learning.trends import Timeline
 
-MAX_PERIODS = 40
-MIN_CALLS_PER_PERIOD = 25
-_MAX_ROWS = 8
-"""Sets of eligible arms per context."""
-_RECENT_DECISIONS = 200
-_MIN_CALLS_FOR_INTERVAL = 5
+CBRL_DECISIONS = 100_000
+"""Where CBRL only reports, it reads this many of the latest decisions."""
 
 
 class Lesson:
-    """Everything learned from these episodes. The same episodes always teach the same."""
+    """Everything learned from these calls. The same calls always teach the same.
 
-    def __init__(self, episodes: Episodes, settings: Learning) -> None:
-        self._episodes = episodes
-        self._points = split_by_point(episodes)
-        self._values = cbrl.fit(episodes, self._points, settings.gamma, settings.tau)
-        returns = episodes.returns(settings.gamma)
-        self._beliefs = [
-            beliefs_from(values, _variance(returns[point.rows]))
-            for point, values in zip(self._points, self._values, strict=True)
-        ]
+    `digests` are by batch number, in order; `load` gives a batch's episodes.
+    """
+
+    def __init__(
+        self,
+        digests: Mapping[int, Digest],
+        load: Callable[[int], Episodes],
+        settings: CommonSettings,
+        recipe: Recipe,
+    ) -> None:
+        self._digests = digests
+        self._load_whole = load
+        self._settings = settings
+        self._recipe = recipe
 
     def policy(self) -> dict[str, Any]:
-        tables = map(_policy_table, self._points, self._beliefs)
-        names = (point.name for point in self._points)
-        return {"format": FORMAT, "points": dict(zip(names, tables, strict=True))}
+        is_cbrl = self._settings.learning.method == "cbrl"
+        return self._cbrl.policy() if is_cbrl else self._effects.policy
 
     def results(self) -> Results:
-        found = map(self._point_result, self._points, self._values, self._beliefs)
+        timeline = Timeline(self._facts)
         return Results(
-            calls=len(self._episodes.calls),
-            periods=self._periods(),
-            points=dict(zip((point.name for point in self._points), found, strict=True)),
+            calls=len(self._facts),
+            periods=timeline.periods(),
+            points={name: self._point_result(name, timeline) for name in self._totals},
+            gains=gains(self._facts, self._totals),
         )
 
-    @cached_property
-    def _period_of_call(self) -> Indices:
-        calls = len(self._episodes.calls)
-        periods = max(1, min(MAX_PERIODS, calls // MIN_CALLS_PER_PERIOD))
-        return np.arange(calls) * periods // max(calls, 1)
+    def current_tally(self, point: str) -> Tally:
+        """Since the point's effects last changed, which withdraws what was found before."""
+        if (rank := self._effects.changes.get(point)) is None:
+            return self._totals[point]
+        first = rank // BATCH_CALLS
+        rest = self._load(first).between(rank, (first + 1) * BATCH_CALLS)
+        later = [tally_points(rest, self._recipe.kpis)]
+        later += [digest.tallies for number, digest in self._digests.items() if number > first]
+        return add_up([batch[point] for batch in later if point in batch])
+
+    def harms(self) -> Iterator[tuple[str, str, str]]:
+        """Arms on offer that do clear harm: each one's point, itself, and why."""
+        for point in self._totals:
+            if situations := self._cbrl.situations(point):
+                default = max(situations, key=lambda situation: situation.weight).arms[0]
+                found = harmful_arms(self.current_tally(point), default, self._settings.guardrails)
+                offered = {arm for situation in situations for arm in situation.arms}
+                yield from ((point, arm, why) for arm, why in found if arm in offered)
+
+    def _load(self, number: int) -> Episodes:
+        return self._recipe.usable(self._load_whole(number))
 
     @cached_property
-    def _observed(self) -> Floats:
-        return self._episodes.returns(gamma=1)
+    def _effects(self) -> effects.Learned:
+        summaries = [digest.summary for digest in self._digests.values()]
+        points = {point for summary in summaries for point, _ in summary.arms}
+        fast = {point for point in points if self._settings.point(point).aim == "find_out"}
+        return effects.learn(summaries, fast)
 
-    def _periods(self) -> list[Period]:
-        bounds = np.flatnonzero(np.diff(self._period_of_call)) + 1
-        times = np.split(self._episodes.calls["started_at"], bounds)
-        return [
-            Period(at=at[-1], calls=len(r), reward=r.mean(), error=r.std() / np.sqrt(len(r)))
-            for at, r in zip(times, np.split(self._episodes.totals, bounds), strict=True)
-            if len(r)
-        ]
+    @cached_property
+    def _cbrl(self) -> CbrlFit:
+        parts, decisions = [], 0
+        for number in reversed(list(self._digests)):
+            parts.append(self._load(number))
+            decisions += len(parts[-1].decisions)
+            if decisions >= CBRL_DECISIONS and self._settings.learning.method != "cbrl":
+                break
+        return CbrlFit(merge(parts[::-1]), self._settings.learning)
 
-    def _point_result(self, point: PointLog, values: cbrl.Values, beliefs: Beliefs) -> PointResult:
-        calls, rewards = self._episodes.decision_calls[point.rows], self._observed[point.rows]
-        situations = _recent_situations(point)
-        current = sorted({point.arms.index(arm) for s in situations for arm in s.arms})
-        best = max(current, key=lambda arm: beliefs.mean[0, arm])
-        rivals = [arm for arm in current if arm != best]
-        wins = is_better(point, calls, rewards, best, rivals)
-        periods = int(self._period_of_call[-1]) + 1
-        traffic = np.bincount(
-            point.arm * periods + self._period_of_call[calls], minlength=len(point.arms) * periods
-        )
+    @cached_property
+    def _facts(self) -> NDArray[np.void]:
+        return np.frombuffer(b"".join(d.facts.tobytes() for d in self._digests.values()), FACT)
+
+    @cached_property
+    def _totals(self) -> dict[str, Tally]:
+        by_point = defaultdict(list)
+        for digest in self._digests.values():
+            for point, tally in digest.tallies.items():
+                by_point[point].append(tally)
+        return {point: add_up(by_point[point]) for point in sorted(by_point)}
+
+    def _point_result(self, name: str, timeline: Timeline) -> PointResult:
+        total, current = self._totals[name], self.current_tally(name)
+        overall, contexts = compare_rewards(current)
+        estimates, arms = self._cbrl.estimates(name), {}
+        for arm, counts in zip(total.arms, total.counts.T.tolist(), strict=True):
+            decisions = counts[tallies.DECISIONS]
+            estimate, interval = estimates.get(arm, (None, None))
+            arms[arm] = ArmResult(
+                calls=int(counts[tallies.CALLS]),
+                observed=counts[tallies.REWARD] / decisions if decisions else None,
+                estimate=estimate,
+                interval=interval,
+            )
+        since, until = timeline.span(current)
         return PointResult(
-            calls=int(np.count_nonzero(np.diff(calls))) + 1,
-            arms=_arm_results(point, values, beliefs, calls, rewards),
-            situations=situations,
-            winner=point.arms[best] if wins else None,
-            beaten=[point.arms[arm] for arm in rivals if wins],
-            traffic=dict(zip(point.arms, traffic.reshape(-1, periods).tolist(), strict=True)),
+            calls=total.calls,
+            arms=arms,
+            situations=self._cbrl.situations(name),
+            traffic=timeline.traffic(total),
+            overall=overall,
+            contexts=contexts,
+            since=since,
+            until=until,
+            has_changed=name in self._effects.changes,
+            decisions_per_day=timeline.daily_decisions(total),
+            mismatched=mismatched_arms(total),
         )
-
-
-def _variance(returns: Floats) -> float:
-    """Exactly zero for equal returns, where rounding would otherwise pass for evidence."""
-    return float(returns.var()) if np.ptp(returns) > 1e-12 * np.abs(returns).max() else 0
-
-
-def _policy_table(point: PointLog, beliefs: Beliefs) -> dict[str, Any]:
-    last_use = np.zeros(len(point.menus), np.intp)
-    last_use[point.menu] = np.arange(len(point.menu))
-    offered: list[dict[frozenset[str], None]] = [{} for _ in point.contexts]
-    for menu in np.argsort(-last_use).tolist():
-        for state in (0, point.menu_states[menu]):
-            if len(offered[state]) < _MAX_ROWS:
-                offered[state][frozenset(point.menus[menu].arms)] = None
-    rows = {
-        context: [_row(point, beliefs, state, sorted(arms)) for arms in offered[state]]
-        for state, context in enumerate(point.contexts)
-    }
-    return {"floor": _rounded(floor_after(len(point.rows))), "rows": rows}
-
-
-def _row(point: PointLog, beliefs: Beliefs, state: int, arms: list[str]) -> dict[str, float]:
-    columns = [point.arms.index(arm) for arm in arms]
-    chances = chance_of_being_best(beliefs.mean[state, columns], beliefs.deviation[state, columns])
-    return dict(zip(arms, map(_rounded, chances.tolist()), strict=True))
-
-
-def _rounded(probability: float) -> float:
-    return float(f"{probability:.3g}")
-
-
-def _recent_situations(point: PointLog) -> list[Situation]:
-    recent = [point.menus[menu] for menu in point.menu[-_RECENT_DECISIONS:].tolist()]
-    counts = Counter((menu.context, menu.arms) for menu in recent)
-    return [
-        Situation(context=context, arms=list(arms), weight=count / len(recent))
-        for (context, arms), count in counts.items()
-    ]
-
-
-def _arm_results(
-    point: PointLog, values: cbrl.Values, beliefs: Beliefs, calls: Indices, rewards: Floats
-) -> dict[str, ArmResult]:
-    size = len(point.arms)
-    decisions = np.bincount(point.arm, minlength=size)
-    distinct_calls = np.bincount(np.unique(calls * size + point.arm) % size, minlength=size)
-    totals = sum_by(point.arm, rewards, size)
-    estimates = over_states(np.nan_to_num(values.q), values.size)
-    results = {}
-    for column, arm in enumerate(point.arms):
-        count, estimate = int(distinct_calls[column]), float(estimates[column])
-        margin = 1.96 * float(beliefs.deviation[0, column])
-        has_interval = count >= _MIN_CALLS_FOR_INTERVAL and margin > 0
-        results[arm] = ArmResult(
-            calls=count,
-            observed=totals[column] / decisions[column] if count else None,
-            estimate=estimate if count else None,
-            interval=(estimate - margin, estimate + margin) if has_interval else None,
-        )
-    return results

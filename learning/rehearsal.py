@@ -3,7 +3,8 @@
 from callwise_client.policy import Policy
 from dialogue_apps.engine.conversation import Conversation
 from dialogue_apps.engine.step import Program, settings_of
-from learning.episodes import Log, from_logs, merge
+from learning.digests import BATCH_CALLS, Digest, Recipe
+from learning.episodes import Episodes, Log, from_logs, merge
 from learning.learner import Lesson
 
 _SMALLEST_BATCH = 20
@@ -16,10 +17,13 @@ class Rehearsal:
     def __init__(self, program: Program, seed: int) -> None:
         self.program = program
         self.policy = Policy()
+        self.batches: dict[int, Episodes] = {}
+        self._settings = settings_of(program)
+        self._recipe = Recipe(tuple(self._settings.guardrails))
+        self._digests: dict[int, Digest] = {}
         self._seed = seed
         self._opened = 0
         self._learned = 0
-        self._episodes = from_logs([])
         self._unread: list[Log] = []
 
     def open(self, at: float) -> Conversation:
@@ -32,9 +36,21 @@ class Rehearsal:
             self.learn()
 
     def learn(self) -> Lesson:
-        self._episodes = merge([self._episodes, from_logs(enumerate(self._unread, self._learned))])
+        episodes = from_logs(enumerate(self._unread, self._learned))
         self._learned += len(self._unread)
         self._unread = []
-        lesson = Lesson(self._episodes, settings_of(self.program).learning)
+        return self.learn_from(episodes)
+
+    def learn_from(self, episodes: Episodes) -> Lesson:
+        """Takes in new calls, whose ranks must follow those before."""
+        for number in sorted(set((episodes.facts["rank"] // BATCH_CALLS).tolist())):
+            new = episodes.between(number * BATCH_CALLS, (number + 1) * BATCH_CALLS)
+            self.batches[number] = (
+                merge([self.batches[number], new]) if number in self.batches else new
+            )
+            self._digests[number] = Digest(self.batches[number], self._recipe)
+        lesson = Lesson(
+            dict(self._digests), dict(self.batches).__getitem__, self._settings, self._recipe
+        )
         self.policy = Policy(lesson.policy())
         return lesson

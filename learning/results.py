@@ -2,6 +2,12 @@
 
 from pydantic import BaseModel
 
+from learning.inference.comparisons import Comparison
+from learning.inference.gain import Gain
+
+Estimate = tuple[float, tuple[float, float] | None]
+"""A value and its interval."""
+
 
 class ArmResult(BaseModel):
     calls: int
@@ -24,9 +30,16 @@ class PointResult(BaseModel):
     calls: int
     arms: dict[str, ArmResult]
     situations: list[Situation]
-    winner: str | None
-    beaten: list[str]
-    """The arms that the winner is better than."""
+    overall: Comparison
+    contexts: dict[str, Comparison]
+    since: float
+    until: float
+    """The period that the comparisons cover."""
+    has_changed: bool
+    """Whether it began with a change in the alternatives' effects."""
+    decisions_per_day: float | None
+    mismatched: list[str]
+    """Arms whose traffic does not match their logged probabilities."""
     traffic: dict[str, list[int]]
     """Each arm's decisions in each period."""
 
@@ -45,6 +58,7 @@ class Results(BaseModel):
     calls: int = 0
     periods: list[Period] = []
     points: dict[str, PointResult] = {}
+    gains: list[Gain] = []
 
     @property
     def mean_reward(self) -> float:

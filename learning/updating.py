@@ -1,33 +1,35 @@
 """One round of learning for one environment. Two workers may run it at once, or die in it."""
 
 import time
-from itertools import groupby
+from functools import partial
 
 from django.db import transaction
 from django.db.models import F, OuterRef, Q, Subquery, Sum
 
-from dialogue_apps.calls import history
-from dialogue_apps.calls.catalog import publish_policy
+from callwise_client.policy import split_arm
+from dialogue_apps.calls import controls, history
+from dialogue_apps.calls.callbacks import reward_no_callback
 from dialogue_apps.calls.models import Environment
 from dialogue_apps.calls.settling import settle, usual_reward_delay
 from dialogue_apps.calls.sweeping import sweep
-from learning.episodes import from_logs, merge
+from learning import batches
+from learning.digests import Digest, Recipe
 from learning.learner import Lesson
 from learning.models import Batch, Update
 
-BATCH_CALLS = 1_000
 _REST_RATIO = 10
 """After an update, a long history rests this many times as long as the update took."""
+_LONGEST_REST = 60
 
 
 def environments_with_work() -> list[int]:
     """Those with calls to sweep, settle or read, or with results that are out of date."""
-    evidence = Batch.objects.filter(environment=OuterRef("id")).values("environment")
+    own = Batch.objects.filter(environment=OuterRef("id")).values("environment")
     behind = Environment.objects.annotate(
-        evidence=Subquery(evidence.annotate(total=Sum("revision")).values("total"))
+        evidence=Subquery(own.annotate(total=Sum("revision")).values("total"))
     ).filter(
         Q(evidence__gt=F("update__evidence"))
-        | Q(settled__gt=0, app__version__isnull=False) & ~Q(update__version=F("app__version"))
+        | Q(settled__gt=0, instructions__gt=F("update__instructions"))
     )
     return sorted({*history.environments_in_progress(), *behind.values_list("id", flat=True)})
 
@@ -36,58 +38,49 @@ def update(environment: Environment, now: float) -> None:
     settings = environment.app.settings()
     sweep(environment, settings.limits, now)
     wait = settings.learning.wait
-    settle(environment.id, usual_reward_delay(environment) if wait is None else wait, now)
-    _take_in_unread(environment.id)
+    wait = usual_reward_delay(environment) if wait is None else wait
+    if "no_callback" in settings.rewards:
+        wait = max(wait, reward_no_callback(environment, settings.learning.callback_window, now))
+    settle(environment.id, wait, now)
     last = Update.objects.defer("results").get_or_create(environment=environment)[0]
-    batches = Batch.objects.filter(environment=environment)
-    evidence = batches.aggregate(total=Sum("revision"))["total"]
-    is_stale = (evidence, environment.app.version_id or 0) != (last.evidence, last.version)
-    if evidence and is_stale and now >= last.finished_at + _REST_RATIO * last.seconds:
+    if now < last.finished_at + min(_REST_RATIO * last.seconds, _LONGEST_REST):
+        return
+    batches.refresh(environment.id, recipe_of(environment))
+    evidence = Batch.objects.filter(environment=environment).aggregate(n=Sum("revision"))["n"]
+    if evidence and (evidence, environment.instructions) != (last.evidence, last.instructions):
         _learn(environment)
 
 
 def rebuild(environment: Environment) -> None:
     """Learns everything again from the call log."""
     history.mark_all_unread(environment.id)
-    _take_in_unread(environment.id)
+    batches.refresh(environment.id, recipe_of(environment))
     _learn(environment)
 
 
-def _take_in_unread(environment_id: int) -> None:
-    while unread := history.unread_calls(environment_id):
-        for number, ranks in groupby(unread, lambda rank: rank // BATCH_CALLS):
-            _revise_batch(environment_id, number, [unread[rank] for rank in ranks])
-
-
-def _revise_batch(environment_id: int, number: int, call_ids: list[int]) -> None:
-    batch = Batch.objects.get_or_create(environment_id=environment_id, number=number)[0]
-    # Read after the batch, so that these are never older than what another worker put in it.
-    calls = history.read_calls(call_ids)
-    logs = [(call.rank or 0, call.entries) for call in calls]
-    episodes = merge([batch.episodes().without([rank for rank, _ in logs]), from_logs(logs)])
-    columns = Batch.columns(episodes)
-    with transaction.atomic():
-        unchanged = Batch.objects.filter(id=batch.id, revision=batch.revision)
-        if unchanged.update(revision=F("revision") + 1, **columns):
-            history.mark_read(calls)
+def recipe_of(environment: Environment) -> Recipe:
+    kpis = tuple(environment.app.settings().guardrails)
+    return Recipe(kpis, controls.standing_orders(environment.id).excluded)
 
 
 def _learn(environment: Environment) -> None:
-    started, environment_id = time.monotonic(), environment.id
-    evidence, parts = 0, []
-    for batch in Batch.objects.filter(environment_id=environment_id).order_by("number"):
-        evidence += batch.revision
-        parts.append(batch.episodes())
-    lesson = Lesson(merge(parts), environment.app.settings().learning)
-    policy, results = lesson.policy(), lesson.results().model_dump_json()
+    started, evidence, digests = time.monotonic(), 0, {}
+    rows = Batch.objects.filter(environment=environment, revision__gt=0).order_by("number")
+    for number, revision, digest in rows.values_list("number", "revision", "digest"):
+        evidence += revision
+        digests[number] = Digest.from_bytes(bytes(digest))
+    load = partial(batches.load_episodes, environment.id)
+    lesson = Lesson(digests, load, environment.app.settings(), recipe_of(environment))
+    policy, results, harms = lesson.policy(), lesson.results(), list(lesson.harms())
     with transaction.atomic():
-        Update.objects.get_or_create(environment_id=environment_id)
-        not_overtaken = Update.objects.filter(environment_id=environment_id, evidence__lte=evidence)
-        if not_overtaken.update(
+        Update.objects.get_or_create(environment=environment)
+        if Update.objects.filter(environment=environment, evidence__lte=evidence).update(
             evidence=evidence,
-            version=environment.app.version_id or 0,
-            results=results,
+            instructions=environment.instructions,
+            results=results.model_dump_json(),
             finished_at=time.time(),
             seconds=time.monotonic() - started,
         ):
-            publish_policy(environment_id, policy)
+            controls.publish_learned(environment.id, policy)
+            for point, arm, reason in harms:
+                controls.pause_for_safety(environment.id, point, split_arm(arm)[0], reason)

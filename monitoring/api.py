@@ -10,17 +10,30 @@ from rest_framework.exceptions import APIException
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from accounts.keys import bearer_token, find_grant
+from accounts.keys import Grant, bearer_token, find_grant
+from dialogue_apps.calls.controls import give
+from dialogue_apps.calls.orders import Order
 from dialogue_apps.channels.errors import HEADERS, STATUSES, error_body
-from dialogue_apps.channels.http import check_grant
+from dialogue_apps.channels.http import MAX_BODY_BYTES, check_grant, parse_body
 from dialogue_apps.engine.outputs import Refused
-from monitoring.overview import overview
+from monitoring.overview import control_log, overview
 
 
 @api_view(["GET"])
 def points(request: Request, app: str) -> Response:
-    grant = check_grant(find_grant(bearer_token(request.headers.get("Authorization", ""))), app)
-    return Response(overview(grant.environment_id).report.model_dump())
+    return Response(overview(_grant(request, app).environment_id).report.model_dump(mode="json"))
+
+
+@api_view(["GET", "POST"])
+def controls(request: Request, app: str) -> Response:
+    environment_id = _grant(request, app).environment_id
+    if request.method == "POST":
+        give(environment_id, parse_body(request.read(MAX_BODY_BYTES + 1), Order), by="API")
+    return Response(control_log(environment_id).model_dump(mode="json", exclude_none=True))
+
+
+def _grant(request: Request, app: str) -> Grant:
+    return check_grant(find_grant(bearer_token(request.headers.get("Authorization", ""))), app)
 
 
 @login_not_required

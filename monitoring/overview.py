@@ -1,58 +1,101 @@
 """Gathers an environment's latest results from the database."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from callwise_client.policy import arm_key
+from callwise_client.policy import arm_key, split_arm
 from dialogue_apps.calls.catalog import load_policy
+from dialogue_apps.calls.controls import standing_orders
 from dialogue_apps.calls.models import Environment
 from dialogue_apps.calls.offers import offered
+from dialogue_apps.calls.orders import Order, StandingOrders
 from dialogue_apps.flow.format import Flow
+from dialogue_apps.flow.settings import CommonSettings
 from learning.models import Update
 from learning.results import Results
-from monitoring.reports import PointsReport, arms_of, report_points
+from monitoring.points import Lineup, lineups_of, report_points
+from monitoring.reports import Alert, ControlsReport, GainReport, LoggedControl, PointsReport
 
 
 @dataclass(frozen=True)
 class Overview:
     report: PointsReport
     results: Results
+    settings: CommonSettings
 
 
 def overview(environment_id: int) -> Overview:
-    environment = Environment.objects.select_related("app__version", "snapshot").get(
-        id=environment_id
-    )
+    environment = _environment(environment_id)
     stored = Update.objects.filter(environment=environment).values_list("results", flat=True)
     results = Results.model_validate_json(stored.first() or "{}")
-    version = environment.app.version
+    version, orders = environment.app.version, standing_orders(environment_id)
+    settings: CommonSettings
     if version and version.hosted:
-        active = _hosted_arms(version.document)
+        settings, lineups = _hosted(version.document)
     else:
-        active = _external_arms(environment_id, results)
+        settings, lineups = environment.app.settings(), _external(environment_id, results, orders)
     report = PointsReport(
         app=environment.app.name,
         sandbox=environment.sandbox,
         calls=results.calls,
         snapshot=environment.snapshot.number if environment.snapshot else None,
-        points=report_points(active, results, load_policy(environment.snapshot_id)),
+        frozen=orders.frozen,
+        alerts=list(_alerts(results, orders, lineups)),
+        gains=[GainReport.model_validate(gain.model_dump()) for gain in results.gains],
+        points=report_points(lineups, settings, results, load_policy(environment.snapshot_id)),
     )
-    return Overview(report, results)
+    return Overview(report, results, settings)
+
+
+def control_log(environment_id: int) -> ControlsReport:
+    environment = _environment(environment_id)
+    return ControlsReport(
+        snapshot=environment.snapshot.number if environment.snapshot else None,
+        controls=[
+            LoggedControl(at=row.at, by=row.by, order=Order.model_validate_json(row.order))
+            for row in reversed(environment.controls.order_by("-id")[:100])
+        ],
+    )
+
+
+def _environment(environment_id: int) -> Environment:
+    environments = Environment.objects.select_related("app__version", "snapshot")
+    unneeded = ("app__version__source", "app__version__intent_model", "snapshot__policy")
+    return environments.defer(*unneeded).get(id=environment_id)
 
 
 @lru_cache(maxsize=16)
-def _hosted_arms(document: str) -> dict[str, list[str]]:
-    return arms_of(Flow.model_validate_json(document))
+def _hosted(document: str) -> tuple[Flow, dict[str, Lineup]]:
+    flow = Flow.model_validate_json(document)
+    return flow, lineups_of(flow)
 
 
-def _external_arms(environment_id: int, results: Results) -> dict[str, list[str]]:
+def _external(environment_id: int, results: Results, orders: StandingOrders) -> dict[str, Lineup]:
     """An alternative that recent calls were no longer offered counts as retired."""
-    active = {}
+    lineups = {}
     for point, alternatives in offered(environment_id).items():
         found = results.points.get(point)
-        recent = (
-            {arm for situation in found.situations for arm in situation.arms} if found else set()
-        )
-        retired = found.arms.keys() - recent if found else set()
-        active[point] = [arm for arm in map(arm_key, alternatives) if arm not in retired]
-    return active
+        situations = found.situations if found and point not in orders.pinned else []
+        recent = {arm for situation in situations for arm in situation.arms}
+        held_back = {arm_key(name) for at, name in orders.paused if at == point}
+        retired = found.arms.keys() - recent - held_back if found and recent else set()
+        arms = [arm for arm in map(arm_key, alternatives) if arm not in retired]
+        lineups[point] = Lineup(arms, recent)
+    return lineups
+
+
+def _alerts(
+    results: Results, orders: StandingOrders, lineups: dict[str, Lineup]
+) -> Iterator[Alert]:
+    for (point, name), reason in orders.paused.items():
+        if reason and point in lineups and name in (split_arm(a)[0] for a in lineups[point].arms):
+            yield Alert(
+                kind="paused", point=point, message=f"'{name}' was paused for safety. {reason}"
+            )
+    for point, found in results.points.items():
+        if names := ", ".join(f"'{split_arm(arm)[0]}'" for arm in found.mismatched):
+            message = (
+                f"The traffic of {names} does not match its probabilities. Are calls being lost?"
+            )
+            yield Alert(kind="traffic_mismatch", point=point, message=message)

@@ -7,12 +7,13 @@ from zoneinfo import ZoneInfo
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.loader import render_to_string
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from accounts.keys import Grant, page_token
 from dialogue_apps.calls.models import App, Call, Environment
-from monitoring import charts
+from monitoring import charts, sentences
 from monitoring.overview import overview
 from monitoring.reports import PointReport
 
@@ -44,7 +45,7 @@ def app_page(request: HttpRequest, name: str) -> HttpResponse:
 def app_results(request: HttpRequest, name: str) -> JsonResponse:
     environment = _environment(request, name)
     seen, app = overview(environment.id), environment.app
-    results, zone = seen.results, ZoneInfo(app.settings().time_zone)
+    results, zone = seen.results, ZoneInfo(seen.settings.time_zone)
     figures = {"reward": charts.reward_chart(results.periods, zone)} if results.periods else {}
     for position, point in enumerate(seen.report.points[:_MOST_POINTS_CHARTED]):
         found = results.points.get(point.id)
@@ -56,13 +57,15 @@ def app_results(request: HttpRequest, name: str) -> JsonResponse:
         "report": seen.report,
         "results": results,
         "zone": zone.key,
+        "gains": [(gain, sentences.gain_in_words(gain)) for gain in reversed(seen.report.gains)],
         "reward_decimals": _decimals([results.mean_reward]),
         "decided": sum(point.verdict == "better" for point in seen.report.points),
         "waiting": Call.objects.filter(environment=environment, rank=None).count(),
         "has_rewards": any(period.reward or period.error for period in results.periods),
         "points": [_point_card(n, point, figures) for n, point in enumerate(seen.report.points)],
     }
-    html = render_to_string("monitoring/results.html", context)
+    with timezone.override(zone):
+        html = render_to_string("monitoring/results.html", context)
     return JsonResponse({"html": html, "figures": figures})
 
 
@@ -89,6 +92,13 @@ def _point_card(position: int, point: PointReport, figures: dict[str, Any]) -> d
     chart = f"point-{position}"
     return {
         "point": point,
+        "headline": sentences.headline(point),
+        "explanation": sentences.explanation(point),
+        "contexts": [
+            f"Where {own.context}, {sentences.headline(own)}."
+            for own in point.contexts
+            if own.verdict == "better" and (own.best, "better") != (point.best, point.verdict)
+        ],
         "chart": chart if chart in figures else None,
         "decimals": _decimals([row.estimate for row in point.alternatives]),
         "rows": [

@@ -1,16 +1,13 @@
-"""Per design point: each alternative's traffic and estimate, and the verdict."""
+"""The shapes of the reporting API's answers."""
 
-from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from callwise_client.policy import Policy, arm_key, split_arm
-from dialogue_apps.flow.format import Flow
-from dialogue_apps.flow.variants import variants_of
-from learning.results import ArmResult, PointResult, Results, Situation
-
-_NO_CALLS = ArmResult(calls=0, observed=None, estimate=None, interval=None)
+from dialogue_apps.calls.orders import Order
+from dialogue_apps.flow.settings import Aim
+from learning.inference.verdicts import Finding
 
 
 class Report(BaseModel):
@@ -21,27 +18,70 @@ class AlternativeReport(Report):
     id: str
     revision: str
     """Names the alternative's content. It is empty in an external app."""
-    status: Literal["active", "retired"]
+    status: Literal["active", "pinned", "paused", "retired"]
     calls: int
-    """Settled calls that met it."""
+    """Settled calls that met it, outside the holdout."""
     share: float
-    """Its share of new calls, under the current policy."""
+    """Its share of new calls outside the holdout, under the current policy."""
     observed: float | None
     """The mean reward that followed it."""
     estimate: float | None
-    """The reward that it would earn if later choices were the best ones."""
+    """CBRL's Q: the reward that it would earn if later choices were the best ones."""
     interval: tuple[float, float] | None
     """About 95%, around the estimate."""
+    versus_best: tuple[float, float] | None
+    """The confidence sequence for its observed reward less that of the point's best."""
+
+
+class ContextReport(Report):
+    context: str
+    verdict: Finding
+    best: str | None
 
 
 class PointReport(Report):
     id: str
+    aim: Aim
     calls: int
-    verdict: Literal["better", "undecided"]
-    """`better` when `best` has earned more observed reward than every other alternative."""
-    best: str | None
+    verdict: Finding = "undecided"
+    """On observed reward, from `since` to `until`."""
+    since: datetime | None = None
+    until: datetime | None = None
+    has_changed: bool = False
+    """The alternatives' effects changed at `since`, which withdrew any earlier verdict."""
+    best: str | None = None
     """The best so far."""
-    alternatives: list[AlternativeReport]
+    tied: list[str] = []
+    """Alternatives within `margin` of the best."""
+    margin: float | None = None
+    cost: float | None = None
+    """The most that choosing the best now could lose per call, once that is bounded."""
+    calls_needed: int | None = None
+    days_needed: float | None = None
+    """About how much longer a verdict will take, at today's traffic."""
+    contexts: list[ContextReport] = []
+    alternatives: list[AlternativeReport] = []
+
+
+class Alert(Report):
+    kind: Literal["paused", "traffic_mismatch"]
+    point: str
+    message: str
+
+
+class GainReport(Report):
+    """Over one baseline: a period in which the default alternatives stayed the same."""
+
+    baseline: int
+    """Its number, from 1."""
+    defaults: dict[str, str]
+    since: datetime
+    until: datetime
+    calls: int
+    held_out: int
+    gain: float | None
+    """Reward per call, over that of the held-out calls."""
+    interval: tuple[float, float] | None
 
 
 class PointsReport(Report):
@@ -49,68 +89,23 @@ class PointsReport(Report):
     sandbox: bool
     """Whether these are test and simulated calls."""
     calls: int
-    """Settled calls learned from."""
+    """Settled calls, less those of excluded periods."""
     snapshot: int | None
     """The current policy's number."""
+    frozen: bool
+    alerts: list[Alert]
+    gains: list[GainReport]
+    """The latest is last."""
     points: list[PointReport]
 
 
-def arms_of(flow: Flow) -> dict[str, list[str]]:
-    return {
-        point: [arm_key(variant.alternative or "", variant.revision) for variant in variants]
-        for point, variants in variants_of(flow).items()
-        if flow.modules[point].alternatives
-    }
+class LoggedControl(Report):
+    at: datetime
+    by: str
+    order: Order
 
 
-def report_points(
-    active: Mapping[str, Sequence[str]], results: Results, policy: Policy
-) -> list[PointReport]:
-    return [_point(name, arms, results.points.get(name), policy) for name, arms in active.items()]
-
-
-def _point(
-    name: str, active: Sequence[str], found: PointResult | None, policy: Policy
-) -> PointReport:
-    arms = found.arms if found else {}
-    shares = _shares(name, active, found, policy)
-    retired = [arm for arm in arms if arm not in active and arms[arm].calls]
-    estimates = {
-        arm: estimate
-        for arm in active
-        if (estimate := arms.get(arm, _NO_CALLS).estimate) is not None
-    }
-    winner = found.winner if found and {found.winner, *found.beaten} >= set(active) else None
-    has_winner = winner in active and len(active) > 1
-    best = winner if has_winner else max(estimates, key=estimates.__getitem__, default=None)
-    return PointReport(
-        id=name,
-        calls=found.calls if found else 0,
-        verdict="better" if has_winner else "undecided",
-        best=split_arm(best)[0] if best else None,
-        alternatives=[
-            AlternativeReport(
-                id=split_arm(arm)[0],
-                revision=split_arm(arm)[1],
-                status="active" if arm in active else "retired",
-                share=shares.get(arm, 0),
-                **arms.get(arm, _NO_CALLS).model_dump(),
-            )
-            for arm in (*active, *retired)
-        ],
-    )
-
-
-def _shares(
-    name: str, active: Sequence[str], found: PointResult | None, policy: Policy
-) -> dict[str, float]:
-    """The policy's probabilities, averaged over the contexts and eligibility of recent calls."""
-    situations = found.situations if found else [Situation(context="", arms=[], weight=1)]
-    recent = {arm for situation in situations for arm in situation.arms}
-    shares = dict.fromkeys(active, 0.0)
-    for situation in situations:
-        eligible = [arm for arm in active if arm in situation.arms or arm not in recent] or active
-        odds = policy.probabilities(name, situation.context, eligible)
-        for arm, probability in zip(eligible, odds, strict=True):
-            shares[arm] += situation.weight * probability
-    return shares
+class ControlsReport(Report):
+    snapshot: int | None = None
+    controls: list[LoggedControl]
+    """The latest hundred, oldest first."""

@@ -8,5 +8,6 @@ urlpatterns = [
     path("apps/<slug:name>/results", pages.app_results, name="app_results"),
     path("apps/<slug:name>/chat-token", pages.chat_token, name="chat_token"),
     path("api/v1/apps/<str:app>/points", api.points),
+    path("api/v1/apps/<str:app>/controls", api.controls),
     re_path("^api/", api.not_found),
 ]

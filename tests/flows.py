@@ -19,7 +19,12 @@ def source(text):
     for field, value in (("name", "shop"), ("start", "a")):
         if f"\n{field}:" not in f"\n{text}":
             text += f"\n{field}: {value}"
-    return text.encode()
+    return without_holdout(text).encode()
+
+
+def without_holdout(text):
+    """A test that does not mention learning gets no holdout, so that every call draws."""
+    return text if "learning:" in text else f"{text}\nlearning: {{holdout: 0}}"
 
 
 def load(text):

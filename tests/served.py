@@ -15,7 +15,7 @@ from dialogue_apps.flow.loading import load_settings
 from learning import updating
 from learning.models import Update
 from studio.publishing import publish
-from tests.flows import load
+from tests.flows import load, without_holdout
 
 
 class Served:
@@ -31,9 +31,9 @@ class Served:
     def hosted(self, flow, **options):
         return self.app(publish(load(flow))[0].app.name, **options)
 
-    def external(self, settings=None, **options):
-        if settings:
-            publish_version("bot", load_settings(settings.encode(), "bot.yaml"), settings.encode())
+    def external(self, settings="", **options):
+        source = without_holdout(settings).encode()
+        publish_version("bot", load_settings(source, "bot.yaml"), source)
         return self.app("bot", **options)
 
     def app(self, name, sandbox=False):

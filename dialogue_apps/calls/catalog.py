@@ -1,10 +1,8 @@
 """Creating apps, and publishing their versions and policies."""
 
-from typing import Any
-
 import orjson
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import F, Max
 from pydantic import TypeAdapter, ValidationError
 
 from callwise_client.policy import Policy
@@ -12,7 +10,7 @@ from dialogue_apps.calls.models import App, Environment, Snapshot, Version
 from dialogue_apps.engine.outputs import Refused
 from dialogue_apps.flow.fields import AppName
 from dialogue_apps.flow.problems import suggestion
-from dialogue_apps.flow.settings import AppSettings
+from dialogue_apps.flow.settings import CommonSettings
 
 
 def find_environment(name: str, *, sandbox: bool) -> Environment:
@@ -40,7 +38,7 @@ def ensure_app(name: str) -> App:
 
 @transaction.atomic
 def publish_version(
-    name: str, settings: AppSettings, source: bytes, intent_model: bytes | None = None
+    name: str, settings: CommonSettings, source: bytes, intent_model: bytes | None = None
 ) -> tuple[Version, bool]:
     """The version that new calls now start on, and whether it is new."""
     app, hosted = ensure_app(name), intent_model is not None
@@ -56,20 +54,8 @@ def publish_version(
         intent_model=intent_model,
     )
     app.save(update_fields=["version"])
+    app.environments.update(instructions=F("instructions") + 1)
     return app.version, True
-
-
-@transaction.atomic
-def publish_policy(environment_id: int, policy: dict[str, Any]) -> Snapshot:
-    """Makes the policy current. One that has not changed keeps its number."""
-    environment = Environment.objects.select_for_update(no_key=True).get(id=environment_id)
-    text, current = orjson.dumps(policy).decode(), environment.snapshot
-    if current and current.policy == text:
-        return current
-    number = (environment.snapshots.aggregate(last=Max("number"))["last"] or 0) + 1
-    environment.snapshot = environment.snapshots.create(number=number, policy=text)
-    environment.save(update_fields=["snapshot"])
-    return environment.snapshot
 
 
 def load_policy(snapshot_id: int | None) -> Policy:

@@ -34,11 +34,7 @@ class Exchange:
 
     async def run(self) -> str:
         self._check()
-        given = self.request.given
-        if self.record.id is None and isinstance(given, Decide):
-            opened = self._step(Start(given.at))
-            return await self._finish(self._step(given, opened))
-        return await self._finish(self._step(given))
+        return await self._finish(self._step(self.request.given))
 
     async def resume(self, pending: Pending, at: float) -> str:
         """Takes over from a process that called a back end and never logged the result."""
@@ -109,7 +105,9 @@ class Exchange:
     def _progress(self, result: Step) -> Progress:
         before, state = self.record.progress, result.state
         ended_at = before.ended_at if state.ended == before.ending else state.at
-        is_late = before.ended_at is not None and isinstance(self.request.given, Reward)
+        given = self.request.given
+        # Our own reward comes once the wait is over, so counting it would lengthen the wait.
+        is_late = before.ended_at and isinstance(given, Reward) and given.name != "no_callback"
         return Progress(
             entry_count=before.entry_count + 1,
             last_at=state.at,

@@ -1,9 +1,8 @@
 """Reads the call log, for learning and for export."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
-from itertools import groupby
-from operator import itemgetter, or_
+from functools import cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 import orjson
@@ -43,14 +42,14 @@ def unread_calls(environment_id: int) -> dict[int, int]:
 
 
 def read_calls(ids: Sequence[int]) -> list[CallLog]:
-    """In the order given."""
+    """In the order given. Equal entries share their events, which must not be changed."""
     columns = ("id", "name", "rank", "channel", "version__number", "snapshot__number", "caller")
     rows = {row[0]: row for row in Call.objects.filter(id__in=ids).values_list(*columns)}
     entries = Entry.objects.filter(call_id__in=ids).order_by("call_id", "number")
-    by_call = {
-        call_id: [(at, orjson.loads(events)) for _, at, events in group]
-        for call_id, group in groupby(entries.values_list("call_id", "at", "events"), itemgetter(0))
-    }
+    by_call: dict[int, list[tuple[float, list[Event]]]] = {call_id: [] for call_id in ids}
+    parse = cache(orjson.loads)  # Calls under one policy log many equal entries.
+    for call_id, at, events in entries.values_list("call_id", "at", "events"):
+        by_call[call_id].append((at, parse(events)))
     return [CallLog._make((*rows[call_id], by_call[call_id])) for call_id in ids]
 
 

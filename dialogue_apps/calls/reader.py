@@ -71,7 +71,7 @@ class Reader:
             Progress(0, at),
             self._program(version_id),
             self._policy(snapshot_id),
-            State(call_seed(opening.environment_id, opening.name), at, at),
+            State(call_seed(opening.environment_id, opening.name), at, at, opening.caller),
         )
 
 

@@ -33,7 +33,7 @@ def sweep(environment: Environment, limits: Limits, now: float) -> None:
             expiries.append(
                 _expiry(call, "silence" if now - call.last_at >= limits.silence else "limit")
             )
-    _submit(expiries)
+    submit_all(expiries)
 
 
 def abandon_simulated_calls(environment: Environment) -> None:
@@ -41,7 +41,7 @@ def abandon_simulated_calls(environment: Environment) -> None:
     calls = Call.objects.filter(
         environment=environment, ended_at=None, channel=Call.Channel.SIMULATOR
     )
-    _submit([_expiry(call, "unknown") for call in calls])
+    submit_all([_expiry(call, "unknown") for call in calls])
 
 
 def _expiry(call: Call, cause: Literal["silence", "limit", "unknown"]) -> Request:
@@ -50,12 +50,12 @@ def _expiry(call: Call, cause: Literal["silence", "limit", "unknown"]) -> Reques
     return Request(call.environment_id, call.name, f"expiry:{call.entry_count}", given)
 
 
-def _submit(requests: Sequence[Request]) -> None:
+def submit_all(requests: Sequence[Request]) -> None:
     async def submit_one(switchboard: Switchboard, request: Request) -> None:
         with suppress(Refused):  # The call has moved on by itself.
             await switchboard.submit(request)
 
-    async def submit_all() -> None:
+    async def run() -> None:
         switchboard = Switchboard()
         try:
             await asyncio.gather(*(submit_one(switchboard, request) for request in requests))
@@ -63,4 +63,4 @@ def _submit(requests: Sequence[Request]) -> None:
             await switchboard.close()
 
     if requests:
-        asyncio.run(submit_all())
+        asyncio.run(run())

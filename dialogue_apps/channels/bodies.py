@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    AwareDatetime,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -15,13 +16,12 @@ from pydantic import (
 )
 
 from dialogue_apps.engine import inputs
-from dialogue_apps.flow.fields import KEYS_PATTERN, MAX_REWARD
+from dialogue_apps.flow.fields import KEYS_PATTERN, LABEL_PATTERN, MAX_REWARD
 from dialogue_apps.flow.modules import MAX_ALTERNATIVES, MAX_CONTEXT, Outcome
 
 MAX_TEXT = 2_000
 MAX_HYPOTHESES = 10
 CALL_ID_PATTERN = r"^[A-Za-z0-9_+][A-Za-z0-9_.:@+=~-]{0,127}$"
-LABEL_PATTERN = r"^[^\x00-\x1f\x7f]+$"
 
 
 def _whole_number_as_text(value: Any) -> Any:
@@ -175,6 +175,13 @@ class RewardBody(Body):
 
     def as_input(self, at: float) -> inputs.Reward:
         return inputs.Reward(at, self.name, self.value)
+
+
+class CallerRewardBody(RewardBody):
+    caller: Label
+    """As given when the call was started."""
+    at: AwareDatetime | None = None
+    """When it was earned, if not now. It goes to the caller's latest call by then."""
 
 
 class EndBody(Body):

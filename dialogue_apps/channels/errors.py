@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from dialogue_apps.channels.bodies import CALL_ID_PATTERN, LABEL_PATTERN
+from dialogue_apps.channels.bodies import CALL_ID_PATTERN
 from dialogue_apps.engine.outputs import Refused
-from dialogue_apps.flow.fields import KEYS_PATTERN
+from dialogue_apps.flow.fields import KEYS_PATTERN, LABEL_PATTERN
 from dialogue_apps.flow.problems import suggestion
 
 STATUSES = {
@@ -15,9 +15,12 @@ STATUSES = {
     "unknown_app": 404,
     "unknown_call": 404,
     "unknown_point": 404,
+    "unknown_alternative": 404,
+    "unknown_snapshot": 404,
     "not_found": 404,
     "method_not_allowed": 405,
     "call_ended": 409,
+    "control_conflict": 409,
     "hosted_call": 409,
     "key_conflict": 409,
     "limit_reached": 409,

@@ -5,20 +5,24 @@ import secrets
 import time
 from dataclasses import dataclass
 from http import HTTPMethod
+from typing import TypeVar
 
 import orjson
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from accounts.keys import Grant, bearer_token, find_grant
+from dialogue_apps.calls.callbacks import call_of_caller
 from dialogue_apps.calls.requests import Request, fingerprint
 from dialogue_apps.calls.switchboard import Switchboard
 from dialogue_apps.channels import answers, bodies
 from dialogue_apps.channels.errors import CALL_ID_RULE, HEADERS, STATUSES, error_body, invalid_body
 from dialogue_apps.engine.outputs import Refused
+
+Model = TypeVar("Model", bound=BaseModel)
 
 PREFIX = "/api/v1/apps/{app}/"
 MAX_BODY_BYTES = 65_536
@@ -49,6 +53,13 @@ OPERATIONS = (
     ),
     Operation(
         "calls/{id}/rewards", "reward", "Give a reward", bodies.RewardBody, answers.Acknowledgement
+    ),
+    Operation(
+        "rewards",
+        "reward_caller",
+        "Give a reward to a caller's latest call",
+        bodies.CallerRewardBody,
+        answers.Acknowledgement,
     ),
     Operation("calls/{id}/end", "end_call", "End a call", bodies.EndBody, answers.Ending),
 )
@@ -90,16 +101,22 @@ class CallApi:
 
     async def _translate(self, http: HttpRequest, operation: Operation) -> Request:
         grant = check_grant(await self._grant(http), http.path_params["app"])
-        body = _parse(await _read(http), operation.body)
-        call = http.path_params.get("id") or getattr(body, "id", None) or _new_call_id()
+        body = parse_body(await _read(http), operation.body)
+        digest, now = fingerprint(body.model_dump(exclude_defaults=True)), time.time()
+        key = body.request_key(digest)
+        if isinstance(body, bodies.CallerRewardBody):
+            at = body.at.timestamp() if body.at else now
+            read = self._switchboard.store.read
+            call = await read(call_of_caller, grant.environment_id, body.caller, key, at)
+        else:
+            call = http.path_params.get("id") or getattr(body, "id", None) or _new_call_id()
         if not _CALL_ID.fullmatch(call):
             raise Refused("invalid_request", CALL_ID_RULE + ".")
-        digest = fingerprint(body.model_dump(exclude_defaults=True))
         return Request(
             environment_id=grant.environment_id,
             call=call,
-            key=body.request_key(digest),
-            given=body.as_input(time.time()),
+            key=key,
+            given=body.as_input(now),
             fingerprint=digest,
             sandbox=grant.sandbox,
             channel=grant.channel,
@@ -123,18 +140,21 @@ def _new_call_id() -> str:
 
 
 async def _read(http: HttpRequest) -> bytes:
+    """Stops once the body is over the limit."""
     content = b""
     try:
         async for chunk in http.stream():
             content += chunk
             if len(content) > MAX_BODY_BYTES:
-                raise Refused("body_too_large", f"The body is over {MAX_BODY_BYTES:,} bytes.")
+                break
     except ClientDisconnect:
         raise Refused("malformed_json", "The body was cut short.") from None
     return content
 
 
-def _parse(content: bytes, model: type[bodies.Body]) -> bodies.Body:
+def parse_body(content: bytes, model: type[Model]) -> Model:
+    if len(content) > MAX_BODY_BYTES:
+        raise Refused("body_too_large", f"The body is over {MAX_BODY_BYTES:,} bytes.")
     try:
         data = orjson.loads(content or b"{}")
     except orjson.JSONDecodeError as error:

@@ -54,11 +54,8 @@ def _start(walker: Walker, context: dict[str, Any]) -> None:
                 known[name] = variable.accept(value)
             except ValueError as error:
                 raise Refused("invalid_request", f"context.{name}: {error}") from None
-    ledger.state.variables = script.initial_values | known
-    ledger.log(
-        "call_started", context=known | dict.fromkeys(script.sensitive & known.keys(), HIDDEN)
-    )
-    ledger.check_exclusion()
+    hidden = dict.fromkeys(script.sensitive & known.keys(), HIDDEN)
+    ledger.start(script.initial_values | known, known | hidden)
     walker.leave(Exit(("start",), script.flow.start))
 
 

@@ -1,23 +1,23 @@
 """The part of a step that hosted and external calls share: decisions, rewards and the end."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from callwise_client.policy import Policy, arm_key, context_key, draw
+from callwise_client.policy import Policy, arm_key, context_key, draw, is_held_out
 from dialogue_apps.engine.outputs import Step
 from dialogue_apps.engine.state import Choice, Ending, State
 from dialogue_apps.flow.expressions import ExpressionError, clock_variables, condition
 from dialogue_apps.flow.modules import Outcome
-from dialogue_apps.flow.settings import AppSettings
+from dialogue_apps.flow.settings import CommonSettings
 
 
 class Ledger:
     """Builds one Step on a copy of the state."""
 
-    def __init__(self, settings: AppSettings, state: State, policy: Policy, at: float) -> None:
+    def __init__(self, settings: CommonSettings, state: State, policy: Policy, at: float) -> None:
         self.settings = settings
         self.policy = policy
         self.state = state.copy()
@@ -41,6 +41,13 @@ class Ledger:
 
     def log(self, event_type: str, **fields: Any) -> None:
         self.step.events.append({"type": event_type, **fields})
+
+    def start(self, variables: dict[str, Any], logged_context: dict[str, Any]) -> None:
+        state, share = self.state, self.settings.learning.holdout
+        state.started, state.variables = True, variables
+        state.held_out = is_held_out(state.caller or state.seed, share)
+        self.log("call_started", context=logged_context, holdout=share, held_out=state.held_out)
+        self.check_exclusion()
 
     def reward(self, name: str | None, value: float) -> None:
         self.log("reward_given", name=name, value=value)
@@ -67,13 +74,14 @@ class Ledger:
     ) -> Choice:
         """Picks among the eligible alternatives, given with their revisions, the default first."""
         state = self.state
-        eligible: Sequence[str] = list(revisions)[:1] if state.excluded else list(revisions)
+        default = self.policy.controls.offered(point, list(revisions))[0]
+        names = [default] if state.excluded or state.held_out else revisions
+        arms, cell = {name: arm_key(name, revisions[name]) for name in names}, context_key(context)
+        odds = self.policy.odds(point, cell, arms, self.settings.point(point).caps)
         earlier = state.chosen.get(point)
-        if earlier and not fresh and earlier.alternative in eligible:
+        if earlier and not fresh and earlier.alternative in odds:
             return earlier
-        arms = [arm_key(alternative, revisions[alternative]) for alternative in eligible]
-        cell = context_key(context)
-        probabilities = self.policy.probabilities(point, cell, arms)
+        eligible, probabilities = list(odds), list(odds.values())
         visit = earlier.visits + 1 if earlier else 1
         played = draw(state.seed.encode(), point, visit, probabilities)
         choice = Choice(eligible[played], probabilities[played], visit)
@@ -87,6 +95,7 @@ class Ledger:
             revisions=[revisions[alternative] for alternative in eligible],
             probabilities=probabilities,
             context=cell,
+            **({} if default in eligible else {"default": arm_key(default, revisions[default])}),
         )
         return choice
 

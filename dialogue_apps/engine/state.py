@@ -68,6 +68,10 @@ class State:
     """Keys the call's draws: up to 64 characters that callers cannot guess."""
     started_at: float
     at: float
+    caller: str | None = None
+    """A keyed hash, which keeps one caller's calls on one side of the holdout."""
+    started: bool = False
+    held_out: bool = False
     variables: dict[str, Any] = field(default_factory=dict)
     chosen: dict[str, Choice] = field(default_factory=dict)
     rewarded: frozenset[str] = frozenset()
@@ -97,7 +101,8 @@ def recall(seed: str, started_at: float, at: float, events: Iterable[Mapping[str
     for event in events:
         match event["type"]:
             case "call_started":
-                state.variables = event["context"]
+                state.started, state.variables = True, event["context"]
+                state.held_out = event["held_out"]
             case "call_excluded":
                 state.excluded = True
             case "decision_made":

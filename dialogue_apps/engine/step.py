@@ -8,13 +8,13 @@ from dialogue_apps.engine.outputs import Refused, Step
 from dialogue_apps.engine.script import Script
 from dialogue_apps.engine.state import GUESSED_ENDINGS, State
 from dialogue_apps.flow.problems import suggestion
-from dialogue_apps.flow.settings import AppSettings
+from dialogue_apps.flow.settings import AppSettings, CommonSettings
 
 Program = Script | AppSettings
 """What a call runs under: a flow, or an external app's settings."""
 
 
-def settings_of(program: Program) -> AppSettings:
+def settings_of(program: Program) -> CommonSettings:
     return program.flow if isinstance(program, Script) else program
 
 
@@ -35,9 +35,7 @@ def step(program: Program, state: State, given: Input, policy: Policy) -> Step:
     elif isinstance(program, Script):
         advance(program, ledger, given)
     elif isinstance(given, Start):
-        ledger.state.variables = given.context
-        ledger.log("call_started", context=given.context)
-        ledger.check_exclusion()
+        ledger.start(given.context, given.context)
     else:
         raise Refused("no_flow", "This call has no flow, so it takes decisions but not turns.")
     return ledger.step
@@ -58,6 +56,8 @@ def _resume(ledger: Ledger) -> None:
 
 
 def _decide(ledger: Ledger, given: Decide) -> None:
+    if not ledger.state.started:
+        ledger.start({}, {})
     _resume(ledger)
     if ledger.state.ended:
         raise Refused("call_ended", "The call has ended and takes no more decisions.")

@@ -11,6 +11,7 @@ MAX_REWARD = 1e12
 NAME_PATTERN = r"^\w[\w-]*$"
 VARIABLE_PATTERN = r"^[A-Za-z_][A-Za-z0-9_]*$"
 APP_NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]*$"
+LABEL_PATTERN = r"^[^\x00-\x1f\x7f]+$"
 KEYS_PATTERN = r"^[0-9*#]+$"
 
 

@@ -6,7 +6,7 @@ from pydantic import Field, JsonValue
 
 from dialogue_apps.flow.fields import AppName, Name, Part, Text, Texts, VariableName
 from dialogue_apps.flow.modules import Defaults, Module
-from dialogue_apps.flow.settings import AppSettings
+from dialogue_apps.flow.settings import CommonSettings, PointSettings
 from dialogue_apps.flow.variables import Declaration
 
 MAX_MODULES = 10_000
@@ -29,7 +29,7 @@ class Backend(Part):
     """A typical answer, which simulated calls get instead of calling."""
 
 
-class Flow(AppSettings):
+class Flow(CommonSettings):
     """A callwise flow."""
 
     format: Literal[1] = 1
@@ -48,6 +48,11 @@ class Flow(AppSettings):
     """Your own wording for built-in prompts."""
     defaults: Defaults = Defaults()
     modules: dict[Name, Module] = Field(min_length=1, max_length=MAX_MODULES)
+
+    def point(self, name: str) -> PointSettings:
+        module = self.modules.get(name) or Module()
+        caps = {key: option.cap for key, option in module.alternatives.items() if option.cap}
+        return PointSettings(aim=module.aim, caps=caps)
 
 
 def json_schema() -> dict[str, Any]:

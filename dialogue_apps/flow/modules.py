@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from dialogue_apps.flow.fields import Fraction, Keys, Name, Names, Part, Scalar, Text, Texts
+from dialogue_apps.flow.settings import Aim, Cap
 
 MAX_ALTERNATIVES = 100
 MAX_CONTEXT = 20
@@ -152,6 +153,8 @@ class Alternative(Behaviour):
 
     when: Text | None = None
     """The condition for being eligible."""
+    cap: Cap | None = None
+    """The largest share of traffic that it may get."""
 
 
 class Module(Behaviour):
@@ -164,5 +167,7 @@ class Module(Behaviour):
     """These make the module a design point. The first is the default."""
     context: Names = Field(default=(), max_length=MAX_CONTEXT)
     """The variables that the choice of alternative may depend on."""
+    aim: Aim = "earn"
+    """Earn the most, or find out fast."""
     fresh: bool = False
     """Draw again each time that a call comes back here."""

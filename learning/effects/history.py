@@ -49,7 +49,16 @@ def histories(summaries: Sequence[Summary]) -> Iterator[History]:
             matrix = np.zeros((FEATURES, FEATURES))
             matrix[PAIRS] = matrix.T[PAIRS] = products["sums"][product_rows[number]].sum(axis=0)
             own_blocks, own = blocks.take(block_rows[number]), cell_rows[number]
-            yield History(point, arms, own_blocks, matrix, cells.take(own), codes[own], variables, index.large_reward)
+            yield History(
+                point,
+                arms,
+                own_blocks,
+                matrix,
+                cells.take(own),
+                codes[own],
+                variables,
+                index.large_reward,
+            )
 
 
 class _Index:

@@ -43,9 +43,7 @@ def lasting_effects(timeline: Timeline, parts: Parts, first_rank: int) -> Poster
 
 def _evidence(timeline: Timeline, fading: Floats) -> Evidence:
     """On each arm's lasting effect and then on its fading one, for each speed of the baseline."""
-    plain, mixed, faded = (
-        timeline.information(fading**power) for power in range(3)
-    )
+    plain, mixed, faded = (timeline.information(fading**power) for power in range(3))
     own_scores = timeline.scores()
     within = np.vstack([own_scores.sum(axis=0), (own_scores * fading[..., None]).sum(axis=0)])
     information = np.tile(np.block([[plain, mixed], [mixed, faded]]), (len(_SPEEDS), 1, 1))

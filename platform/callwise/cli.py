@@ -10,6 +10,17 @@ from importlib.metadata import version
 from callwise.failure import Failure
 
 _DATA_HELP = "the data folder (default: CALLWISE_DATA, or ~/.callwise)"
+_CONTROLS = {
+    "pause": ("stop serving an alternative", "point", "alternative"),
+    "resume": ("serve a paused alternative again", "point", "alternative"),
+    "pin": ("serve one alternative only", "point", "alternative"),
+    "unpin": ("let learning choose again", "point"),
+    "freeze": ("keep traffic as it is",),
+    "unfreeze": ("let traffic follow learning again",),
+    "restore": ("go back to an earlier snapshot, and freeze", "snapshot"),
+    "exclude": ("leave a period out of learning and reports", "start", "end"),
+    "include": ("bring an excluded period back", "start", "end"),
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -75,6 +86,23 @@ def _parser() -> ArgumentParser:
     link.add_argument("--port", type=_whole(1, 65_535), help="default: the last server's")
     export = command("export", "export.export", "print an app's call log", "app", "test")
     export.add_argument("--format", choices=["jsonl", "csv"], default="jsonl")
+    control = _command_adder(
+        command("control", "", "pause, pin, freeze, restore or exclude", "app")
+    )
+    for action, (summary, *fields) in _CONTROLS.items():
+        order = control(action, "controls.control", summary, "test")
+        order.set_defaults(action=action)
+        order.add_argument("--reason", help="kept in the log of controls")
+        for field in fields:
+            order.add_argument(field, metavar=field.upper())
+    control("log", "controls.log", "print the latest controls", "test", "json")
+    evaluate = command(
+        "evaluate", "controls.evaluate", "what a policy would have earned", "app", "test", "json"
+    )
+    evaluate.add_argument("--snapshot", type=_whole(1, 2**62), help="default: the current one")
+    evaluate.add_argument("--always", action="append", default=[], metavar="POINT=ALTERNATIVE")
+    evaluate.add_argument("--since", metavar="TIME", help="default: 30 days ago")
+    evaluate.add_argument("--until", metavar="TIME", help="default: now")
     command("rebuild", "apps.rebuild", "learn everything again from the log", "app", "test")
     return parser
 

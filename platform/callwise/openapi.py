@@ -7,14 +7,15 @@ from typing import Any
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
+from dialogue_apps.calls.orders import Order
 from dialogue_apps.channels.answers import Error
 from dialogue_apps.channels.errors import STATUSES
 from dialogue_apps.channels.http import OPERATIONS, PREFIX
-from monitoring.reports import PointsReport
+from monitoring.reports import ControlsReport, PointsReport
 
 
 def describe_api() -> dict[str, Any]:
-    models: list[type[BaseModel]] = [Error, PointsReport]
+    models: list[type[BaseModel]] = [Error, PointsReport, ControlsReport, Order]
     models += [model for operation in OPERATIONS for model in (operation.body, operation.answer)]
     _, schemas = models_json_schema(
         [(model, "validation") for model in models], ref_template="#/components/schemas/{model}"
@@ -28,6 +29,11 @@ def describe_api() -> dict[str, Any]:
     }
     summary = "Traffic, estimates and verdicts"
     paths[PREFIX + "points"] = {"get": _operation("points", "points", summary, PointsReport)}
+    paths[PREFIX + "controls"] = {
+        "get": _operation("controls", "controls", "The log of controls", ControlsReport),
+        "post": _operation("controls", "control", "Pause, pin, freeze and so on", ControlsReport)
+        | {"requestBody": {"required": True, **_content(Order)}},
+    }
     health = {"200": {"description": "Taking calls"}, "503": {"description": "No database"}}
     paths["/healthz"] = {"get": {"operationId": "health", "security": [], "responses": health}}
     return {

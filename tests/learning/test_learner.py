@@ -12,13 +12,18 @@ from dialogue_apps.flow.loading import load_flow
 from dialogue_apps.flow.settings import AppSettings
 from learning.rehearsal import Rehearsal
 from learning.simulators.running import simulate
-from monitoring.reports import arms_of, report_points
+from monitoring.points import lineups_of, report_points
 
 
-def run(calls, pay, situation=lambda random: ("abc", {}), seed=0, rehearsal=None):
+@pytest.fixture(params=["effects", "cbrl"])
+def method(request):
+    return request.param
+
+
+def run(method, calls, pay, situation=lambda random: ("abc", {}), seed=0, rehearsal=None):
     """Returns the rehearsal, and what was served in the second half."""
     random, served = Random(seed), Counter()
-    rehearsal = rehearsal or Rehearsal(AppSettings(), seed)
+    rehearsal = rehearsal or Rehearsal(AppSettings(learning={"method": method, "holdout": 0}), seed)
     for number in range(calls):
         offered, context = situation(random)
         call = rehearsal.open(number)
@@ -34,34 +39,37 @@ def ranked(chosen, context, random):
     return random.gauss("abc".index(chosen), 2)
 
 
-def test_traffic_moves_to_the_best_although_it_is_listed_last():
-    rehearsal, served = run(1_000, ranked)
-    assert served["c",] > 430 and served["a",] > 0
+def test_traffic_moves_to_the_best_although_it_is_listed_last(method):
+    rehearsal, served = run(method, 1_000, ranked)
+    assert served["c",] > 430
+    assert min(rehearsal.policy.probabilities("p", "", ["a@", "b@", "c@"])) > 0
     assert rehearsal.learn().results().points["p"].arms["c@"].estimate == pytest.approx(2, abs=0.2)
 
 
-def test_where_the_best_is_not_eligible_the_next_best_is_served():
-    _, served = run(3_000, ranked, lambda random: (random.choice(["abc", "ab"]), {}))
+def test_where_the_best_is_not_eligible_the_next_best_is_served(method):
+    _, served = run(method, 3_000, ranked, lambda random: (random.choice(["abc", "ab"]), {}))
     assert served["b",] > 4 * served["a",]
 
 
-def test_each_context_gets_its_own_best():
+def test_each_context_gets_its_own_best(method):
     def pay(chosen, context, random):
         return random.gauss(chosen == context["likes"], 1)
 
-    _, served = run(1_500, pay, lambda random: ("ab", {"likes": random.choice("ab")}))
+    _, served = run(method, 1_500, pay, lambda random: ("ab", {"likes": random.choice("ab")}))
     assert served["a", "a"] + served["b", "b"] > 680
 
 
-def test_a_context_that_never_repeats_does_not_stop_learning():
-    rehearsal, served = run(1_000, ranked, lambda random: ("abc", {"user": random.random()}))
+def test_a_context_that_never_repeats_does_not_stop_learning(method):
+    rehearsal, served = run(
+        method, 1_000, ranked, lambda random: ("abc", {"user": random.random()})
+    )
     assert sum(count for (chosen, _), count in served.items() if chosen == "c") > 400
     assert len(str(rehearsal.learn().policy())) < 2_000
 
 
 @pytest.mark.parametrize("value", [0, 0.1, -7])
-def test_equal_rewards_keep_the_split_even(value):
-    rehearsal, _ = run(200, lambda *_: value)
+def test_equal_rewards_keep_the_split_even(method, value):
+    rehearsal, _ = run(method, 200, lambda *_: value)
     assert rehearsal.policy.probabilities("p", "", ["a@", "b@", "c@"]) == pytest.approx([1 / 3] * 3)
 
 
@@ -70,7 +78,7 @@ def test_livebox_callers_teach_their_hidden_preferences():
     rehearsal = Rehearsal(compile_flow(flow), seed=1)
     assert all(call.state.ended for call in simulate(rehearsal, 1_500, seed=1))
     results = rehearsal.learn().results()
-    points = report_points(arms_of(flow), results, rehearsal.policy)
+    points = report_points(lineups_of(flow), flow, results, rehearsal.policy)
     assert [len(point.alternatives) for point in points] == [3, 2, 4, 5]
     favourites = [max(point.alternatives, key=lambda row: row.share).id for point in points]
     assert favourites == ["calm", "technician_first", "question_calm", "identify_first"]

@@ -72,7 +72,7 @@ def test_rewards_in_reverse_order_join_their_own_decisions_even_after_learning(a
 
 
 def test_fast_feedback_gains_no_edge_within_the_wait(server):
-    app = server.external("learning: {wait: 90}")
+    app = server.external("learning: {wait: 90, holdout: 0}")
     chosen = {call: app.decide(call) for call in range(40)}
     for call in chosen:
         app.post(f"calls/{call}/end")
@@ -160,8 +160,7 @@ def test_evidence_follows_an_id_and_its_content(server):
     assert {app.post("calls")["prompts"][0]["voice"] for _ in range(10)} == {"deep"}
 
 
-def test_a_rebuild_from_the_log_gives_the_same_policy_and_results(app, monkeypatch):
-    monkeypatch.setattr(updating, "BATCH_CALLS", 16)
+def test_a_rebuild_from_the_log_gives_the_same_policy_and_results(app):
     for start in range(0, 60, 20):
         play(app, range(start, start + 20), {"a": 0, "b": 1})
         app.post(f"calls/{start // 2}/rewards", key="late", value=4)
@@ -172,14 +171,13 @@ def test_a_rebuild_from_the_log_gives_the_same_policy_and_results(app, monkeypat
     assert (app.points(), before["calls"]) == (before, 60)
 
 
-def test_racing_workers_learn_what_one_would(app, monkeypatch):
+def test_racing_workers_learn_what_one_would(app):
     def work(_):
         try:
             updating.update(app.environment, time.time())
         finally:
             connection.close()
 
-    monkeypatch.setattr(updating, "BATCH_CALLS", 16)
     play(app, Random(0).sample(range(60), 60), {"a": 0, "b": 1})
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, range(4)))

@@ -1,4 +1,14 @@
-from dialogue_apps.calls.models.apps import App, Environment, Offer, Snapshot, Version
+from dialogue_apps.calls.models.apps import App, Control, Environment, Offer, Snapshot, Version
 from dialogue_apps.calls.models.log import Call, Entry, Uptime
 
-__all__ = ["App", "Call", "Entry", "Environment", "Offer", "Snapshot", "Uptime", "Version"]
+__all__ = [
+    "App",
+    "Call",
+    "Control",
+    "Entry",
+    "Environment",
+    "Offer",
+    "Snapshot",
+    "Uptime",
+    "Version",
+]

@@ -15,7 +15,7 @@ class App(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def settings(self) -> AppSettings:
+    def settings(self) -> Flow | AppSettings:
         """A Flow, if the app is hosted."""
         return self.version.settings() if self.version else AppSettings()
 
@@ -36,7 +36,7 @@ class Version(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["app", "number"], name="one_version_number")]
 
-    def settings(self) -> AppSettings:
+    def settings(self) -> Flow | AppSettings:
         return (Flow if self.hosted else AppSettings).model_validate_json(self.document)
 
 
@@ -49,6 +49,8 @@ class Environment(models.Model):
     """What new calls start on."""
     settled = models.PositiveBigIntegerField(default=0)
     """How many calls have settled."""
+    instructions = models.PositiveBigIntegerField(default=0)
+    """Counts versions and controls, so that the worker can tell when to learn again."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["app", "sandbox"], name="one_environment")]
@@ -66,6 +68,16 @@ class Snapshot(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["environment", "number"], name="one_snapshot_number")
         ]
+
+
+class Control(models.Model):
+    """A pause, pin, freeze, restore or exclusion, or the undoing of one."""
+
+    environment = models.ForeignKey(Environment, models.PROTECT, related_name="controls")
+    order = models.TextField()
+    """JSON."""
+    by = models.CharField(max_length=150)
+    at = models.DateTimeField(auto_now_add=True)
 
 
 class Offer(models.Model):

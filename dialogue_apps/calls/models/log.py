@@ -42,6 +42,11 @@ class Call(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["environment", "name"], name="one_call_id")]
         indexes = [
+            models.Index(
+                fields=["environment", "caller", "started_at"],
+                condition=Q(caller__isnull=False),
+                name="calls_by_caller",
+            ),
             models.Index(fields=["environment"], condition=Q(ended_at=None), name="open_calls"),
             models.Index(
                 fields=["environment", "started_at"], condition=Q(rank=None), name="unsettled_calls"

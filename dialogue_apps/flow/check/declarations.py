@@ -89,8 +89,8 @@ def _check_defaults(flow: Flow) -> Iterator[Problem]:
 def _check_design_points(flow: Flow) -> Iterator[Problem]:
     for name, module in flow.modules.items():
         at = ("modules", name)
-        for field in ("context", "fresh"):
-            if getattr(module, field) and not module.alternatives:
+        for field in ("context", "fresh", "aim"):
+            if field in module.model_fields_set and not module.alternatives:
                 message = f"'{field}' needs 'alternatives' beside it."
                 yield Problem("misplaced_field", message, (*at, field))
         for position, variable in enumerate(module.context):
@@ -99,6 +99,7 @@ def _check_design_points(flow: Flow) -> Iterator[Problem]:
                     "variable", variable, flow.variables, (*at, "context", position)
                 )
         for default, alternative in list(module.alternatives.items())[:1]:
-            if alternative.when is not None:
-                message = "The first alternative is the default, so it must always be eligible."
-                yield Problem("misplaced_field", message, (*at, "alternatives", default, "when"))
+            for field in ("when", "cap"):
+                if getattr(alternative, field) is not None:
+                    message = "The default, listed first, must always be eligible and has no cap."
+                    yield Problem("misplaced_field", message, (*at, "alternatives", default, field))

@@ -7,9 +7,8 @@ import secrets
 import sys
 import time
 from argparse import Namespace
-from typing import Any
 
-from callwise.commands.flows import read_flow
+from callwise.commands.flows import pairs, read_flow
 from callwise.failure import Failure
 from callwise_client.policy import Policy
 from dialogue_apps.calls.backends import Backends
@@ -43,7 +42,7 @@ def chat(options: Namespace) -> None:
     call = Conversation(compile_flow(flow), Policy(), seed, time.time(), backend)
     if sys.stdin.isatty():
         print(_HELP, file=sys.stderr)
-    _show(call.send(Start(time.time(), _context(options.context))), options)
+    _show(call.send(Start(time.time(), pairs("--context", options.context))), options)
     while not call.state.ended:
         _show(call.send(_next_input()), options)
 
@@ -55,12 +54,6 @@ async def _call_backend(flow: Flow, request: BackendRequest) -> BackendResult:
         return await backends.call(flow.backends[request.backend], request, headers)
     finally:
         await backends.close()
-
-
-def _context(pairs: list[str]) -> dict[str, Any]:
-    if bad := [pair for pair in pairs if "=" not in pair]:
-        raise Failure(f"--context takes NAME=VALUE, not '{bad[0]}'.")
-    return dict(pair.split("=", 1) for pair in pairs)
 
 
 def _next_input() -> Turn | End:

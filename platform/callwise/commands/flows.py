@@ -36,7 +36,8 @@ def validate(options: Namespace) -> None:
     try:
         checked = read_flow(options.flow)
     except FlowError as error:
-        _report(error.problems, f"Not valid: {count(len(error.problems), 'problem')}.", options)
+        errors = sum(problem.severity == "error" for problem in error.problems)
+        _report(error.problems, f"Not valid: {count(errors, 'error')}.", options)
         sys.exit(1)
     modules = checked.flow.modules.values()
     points = sum(bool(module.alternatives) for module in modules)
@@ -46,6 +47,12 @@ def validate(options: Namespace) -> None:
 
 def schema(options: Namespace) -> None:
     print(json.dumps(json_schema(), indent=2))
+
+
+def pairs(option: str, given: list[str]) -> dict[str, str]:
+    if bad := [pair for pair in given if "=" not in pair]:
+        raise Failure(f"{option} takes NAME=VALUE, not '{bad[0]}'.")
+    return dict(pair.split("=", 1) for pair in given)
 
 
 def count(number: int, noun: str) -> str:

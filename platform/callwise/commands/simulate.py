@@ -9,7 +9,9 @@ from callwise.commands.flows import count, read_flow
 from dialogue_apps.compiling import compile_flow
 from learning.rehearsal import Rehearsal
 from learning.simulators import running
-from monitoring.reports import PointReport, arms_of, report_points
+from monitoring import sentences
+from monitoring.points import lineups_of, report_points
+from monitoring.reports import GainReport, PointReport
 
 _PROGRESS_EVERY = 200
 
@@ -18,8 +20,10 @@ def simulate(options: Namespace) -> None:
     flow = read_flow(options.flow).flow
     rehearsal = Rehearsal(compile_flow(flow), options.seed)
     endings: Counter[str] = Counter()
+    troubles: Counter[str] = Counter()
     for done, call in enumerate(running.simulate(rehearsal, options.calls, options.seed), 1):
         endings[call.state.outcome or call.state.ended or ""] += 1
+        troubles.update(e["cause"] for _, events in call.log for e in events if "cause" in e)
         if done % _PROGRESS_EVERY == 0 and sys.stderr.isatty():
             print(
                 f"{done:,} of {options.calls:,} calls",
@@ -27,12 +31,19 @@ def simulate(options: Namespace) -> None:
                 file=sys.stderr,
             )
     results = rehearsal.learn().results()
-    points = report_points(arms_of(flow), results, rehearsal.policy)
+    points = report_points(lineups_of(flow), flow, results, rehearsal.policy)
     rewards = [period.reward for period in results.periods]
+    gains = [GainReport.model_validate(gain.model_dump()) for gain in results.gains]
+    for cause, times in troubles.most_common(5):
+        print(
+            f"Failed {count(times, 'time')}: {cause} (Back ends answer with their 'sample'.)",
+            file=sys.stderr,
+        )
     if options.json:
         summary = {"simulated": True, "calls": options.calls, "endings": endings}
         summary |= {"reward": results.mean_reward, "reward_by_period": rewards}
-        print(json.dumps(summary | {"points": [point.model_dump() for point in points]}))
+        summary |= {"gains": [gain.model_dump(mode="json") for gain in gains]}
+        print(json.dumps(summary | {"points": [point.model_dump(mode="json") for point in points]}))
         return
     print(f"{flow.name}: {count(options.calls, 'simulated call')}, seed {options.seed}")
     print(
@@ -40,12 +51,14 @@ def simulate(options: Namespace) -> None:
         + ", ".join(f"{n / options.calls:.0%} {end}" for end, n in endings.most_common())
     )
     print(f"Reward per call: {results.mean_reward:.3g}")
+    for gain in gains:
+        print(f"Gain over the defaults: {sentences.gain_in_words(gain)}")
     for point in points:
         _print_point(point)
 
 
 def _print_point(point: PointReport) -> None:
-    verdict = f"{point.best} is better" if point.verdict == "better" else point.verdict
+    verdict = f"{sentences.headline(point)}. {sentences.explanation(point)}".strip()
     width = max(len(alternative.id) for alternative in point.alternatives)
     print(f"\n{point.id}: {verdict}\n  {'':{width}}    calls  share now  estimate")
     for row in point.alternatives:

@@ -22,6 +22,8 @@ from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from typing import Any
 
+from callwise_client.controls import Controls, capped
+
 FORMAT = 1
 OTHER = 0
 """The level of a context value that is missing, rare or new."""
@@ -73,6 +75,7 @@ class Policy:
         if data is not None and data["format"] != FORMAT:
             raise ValueError(f"This policy has format {data['format']}: upgrade callwise.")
         self._points: Mapping[str, Any] = data["points"] if data else {}
+        self.controls = Controls(data.get("controls", {}) if data else {})
         self._worked_out: dict[tuple[object, ...], list[float]] = {}
 
     def probabilities(self, point: str, context: str, arms: Sequence[str]) -> list[float]:
@@ -94,6 +97,16 @@ class Policy:
             self._worked_out[key] = probabilities
         return probabilities.copy()
 
+    def odds(
+        self, point: str, context: str, arms: Mapping[str, str], caps: Mapping[str, float]
+    ) -> dict[str, float]:
+        """By alternative, after pauses, pins and caps. `arms` has each eligible one's arm."""
+        names = self.controls.pinned(point, self.controls.offered(point, list(arms)))
+        probabilities = self.probabilities(point, context, [arms[name] for name in names])
+        if caps:
+            probabilities = capped(probabilities, [caps.get(name, 1) for name in names])
+        return dict(zip(names, probabilities, strict=True))
+
 
 def draw(seed: bytes, point: str, visit: int, probabilities: Sequence[float]) -> int:
     """The position of the arm to serve. The same call, point and visit always draw the same."""
@@ -104,6 +117,10 @@ def draw(seed: bytes, point: str, visit: int, probabilities: Sequence[float]) ->
         if remaining < 0:
             return position
     return len(probabilities) - 1
+
+
+def is_held_out(seed: str, share: float) -> bool:
+    return draw(seed.encode(), "", 0, [share, 1 - share]) == 0
 
 
 def _closest(rows: Sequence[Mapping[str, float]], arms: set[str]) -> Mapping[str, float]:

@@ -1,0 +1,87 @@
+"""What learning has earned over the holdout."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+
+from callwise_client.policy import split_arm
+from learning.episodes import sum_by
+from learning.inference.sequences import ERROR_RATE, boundary
+from learning.inference.tallies import Tally
+
+_MIN_HELD_OUT = 20
+
+
+class Gain(BaseModel):
+    """Over one baseline: a period in which the default alternatives stayed the same."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    baseline: int
+    """Its number, from 1."""
+    defaults: dict[str, str]
+    """Each point's default alternative."""
+    since: float
+    until: float
+    calls: int
+    held_out: int
+    gain: float | None
+    """Reward per call, over that of the held-out calls."""
+    interval: tuple[float, float] | None
+
+
+def gains(facts: NDArray[np.void], tallies: Mapping[str, Tally]) -> list[Gain]:
+    periods = [*_baselines(tallies), (np.iinfo(np.int64).max, {})]
+    found: list[Gain] = []
+    for (start, defaults), (end, _) in pairwise(periods):
+        calls = facts[slice(*np.searchsorted(facts["rank"], [start, end]))]
+        if calls["holdout"].any():
+            found.append(_gain(len(found) + 1, defaults, calls))
+    return found
+
+
+def _baselines(tallies: Mapping[str, Tally]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each with the rank of its first call."""
+    runs = sorted((rank, point, arm) for point, t in tallies.items() for rank, arm in t.defaults)
+    start, defaults = 0, dict[str, str]()
+    for rank, point, arm in runs:
+        # One publish reaches its points a few calls apart, and should close one period only.
+        if defaults.get(point, arm) != arm and rank - start >= _MIN_HELD_OUT:
+            yield start, dict(defaults)
+            start = rank
+        defaults[point] = arm
+    yield start, defaults
+
+
+def _gain(number: int, defaults: dict[str, str], calls: NDArray[np.void]) -> Gain:
+    """The scores are those of `tallies`, for the two sides of the holdout."""
+    share, held_out, rewards = calls["holdout"], calls["held_out"], calls["reward"]
+    estimate = interval = None
+    shifted = rewards[1:] - rewards[0]
+    centred = shifted - np.append(0, np.cumsum(shifted))[:-1] / np.arange(1, len(calls))
+    scores = (share - held_out)[1:] * centred
+    noise = float(np.mean(centred**2)) if len(centred) else 0
+    if noise and min(held_out.sum(), (~held_out).sum()) >= _MIN_HELD_OUT:
+        # A caller's calls all fall on one side, so they are one unit.
+        callers = calls["caller"][1:]
+        by_caller = sum_by(
+            np.unique(callers[callers != 0], return_inverse=True)[1], scores[callers != 0], 0
+        )
+        squares = float(by_caller @ by_caller + (scores[callers == 0] ** 2).sum())
+        weight = float((share * (1 - share))[1:].sum())
+        reach = float(boundary(np.array(max(squares, noise * weight)), noise, ERROR_RATE)) / weight
+        estimate = float(scores.sum()) / weight
+        interval = (estimate - reach, estimate + reach)
+    return Gain(
+        baseline=number,
+        defaults={point: split_arm(arm)[0] for point, arm in defaults.items()},
+        since=calls["started_at"][0],
+        until=calls["started_at"][-1],
+        calls=len(calls),
+        held_out=int(held_out.sum()),
+        gain=estimate,
+        interval=interval,
+    )

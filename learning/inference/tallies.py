@@ -1,0 +1,157 @@
+"""Sums that compare a point's arms in pairs. They add up from batch to batch.
+
+For two arms served with probabilities p and q, a decision scores its reward times q / (p + q) if
+the first was played, and times -p / (p + q) if the second was. Its expectation is the difference
+between the arms times the weight p q / (p + q), whatever the policy and any trend over time.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from learning.episodes import Episodes, Floats, Indices
+from learning.points import PointLog, split_by_point
+
+BLOCK_CALLS = 25
+SCORE, WEIGHT, SQUARES = range(3)
+COUNT, SUM, CENTRED_SQUARES = range(3)
+DECISIONS, CALLS, REWARD, EXPECTED, EXPECTED_VARIANCE = range(5)
+
+Series = tuple[str, str]
+"""A KPI's name, or "" for the reward; and a context such as "plan = pro", or "" for all calls."""
+OVERALL: Series = ("", "")
+
+_MOST_VALUES = 12
+_MOST_CONTEXT_CELLS = 5_000
+_NEW_DEFAULT_AFTER = 20
+
+
+@dataclass(frozen=True)
+class Tally:
+    arms: list[str]
+    series: list[Series]
+    pairs: Floats
+    """By series, then SCORE, WEIGHT or SQUARES, then the two arms."""
+    moments: Floats
+    """By series: COUNT, SUM and CENTRED_SQUARES."""
+    counts: Floats
+    """By DECISIONS, CALLS, REWARD, EXPECTED or EXPECTED_VARIANCE, then arm."""
+    traffic: Floats
+    """A row for each block of calls: its number, and then each arm's decisions."""
+    calls: int
+    defaults: list[tuple[int, str]]
+    """From which rank each arm was steadily listed first."""
+
+
+def tally_points(episodes: Episodes, kpis: Collection[str]) -> dict[str, Tally]:
+    returns = episodes.returns(gamma=1)
+    return {p.name: _tally(episodes, p, returns[p.rows], kpis) for p in split_by_point(episodes)}
+
+
+def _tally(episodes: Episodes, point: PointLog, rewards: Floats, kpis: Collection[str]) -> Tally:
+    ranks, size = episodes.decisions["rank"][point.rows], len(point.arms)
+    series = {OVERALL: rewards}
+    for context, is_member in _contexts(point):
+        series["", context] = np.where(is_member[point.menu], rewards, np.nan)
+    for name in kpis:
+        if (kpi := episodes.kpis.get(name)) is not None and len(kpi):
+            nearest = kpi[np.searchsorted(kpi["rank"], ranks).clip(max=len(kpi) - 1)]
+            series[name, ""] = np.where(nearest["rank"] == ranks, nearest["value"], np.nan)
+    odds = point.menu_probabilities
+    both = odds[:, :, None] + odds[:, None, :]
+    shares = odds[:, None, :] / np.where(both > 0, both, 1) * (1 - np.eye(size))
+    sums = [_pair_sums(point, ranks, values, shares) for values in series.values()]
+    uses = np.bincount(point.menu, minlength=len(odds))
+    counts = [
+        np.bincount(point.arm, minlength=size),
+        np.bincount(np.unique(ranks * size + point.arm) % size, minlength=size),
+        np.bincount(point.arm, rewards, size),
+        uses @ odds,
+        uses @ (odds * (1 - odds)),
+    ]
+    blocks, block = np.unique(ranks // BLOCK_CALLS, return_inverse=True)
+    traffic = np.bincount(block * size + point.arm, minlength=len(blocks) * size)
+    return Tally(
+        arms=point.arms,
+        series=list(series),
+        pairs=np.array([pairs for pairs, _ in sums]),
+        moments=np.array([moments for _, moments in sums]),
+        counts=np.array(counts, float),
+        traffic=np.column_stack([blocks, traffic.reshape(-1, size)]).astype(float),
+        calls=int(np.count_nonzero(np.diff(ranks))) + 1,
+        defaults=list(_defaults(point, ranks)),
+    )
+
+
+def _pair_sums(
+    point: PointLog, ranks: Indices, values: Floats, shares: Floats
+) -> tuple[Floats, Floats]:
+    known = ~np.isnan(values)
+    ranks, values, menu, arm = ranks[known], values[known], point.menu[known], point.arm[known]
+    # Centring on earlier calls alone keeps the scores unbiased. The first call only starts it off.
+    earlier = np.searchsorted(ranks, ranks)
+    shifted = values - values[:1]
+    centred = (shifted - np.append(0, np.cumsum(shifted))[earlier] / np.maximum(earlier, 1)) * (
+        earlier > 0
+    )
+    # The call is the unit: n scores in one call vary at most n times as much as they would apart.
+    together = np.searchsorted(ranks, ranks, "right") - earlier
+    menus, size = point.menu_probabilities.shape
+
+    def by_pair(weights: Floats, factors: Floats) -> Floats:
+        table = np.bincount(menu * size + arm, weights, menus * size).reshape(menus, size)
+        sums: Floats = np.einsum("ma,mab->ab", table, factors)
+        return sums
+
+    scores, squares = by_pair(centred, shares), by_pair(together * centred**2, shares**2)
+    expected = np.bincount(menu, earlier > 0, menus)[:, None] * point.menu_probabilities
+    weights = np.einsum("ma,mab->ab", expected, shares)
+    moments = np.array([len(values), values.sum(), centred @ centred])
+    return np.array([scores - scores.T, weights, squares + squares.T]), moments
+
+
+def _contexts(point: PointLog) -> Iterator[tuple[str, Indices]]:
+    """Each value of each context variable that has few, with the menus that had it."""
+    parsed = {text: json.loads(text) for text in {menu.context for menu in point.menus} if text}
+    members: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    for position, menu in enumerate(point.menus):
+        for name, value in parsed.get(menu.context, {}).items():
+            members[name][value if isinstance(value, str) else str(value).lower()].append(position)
+    room = _MOST_CONTEXT_CELLS // len(point.arms) ** 2
+    for name in sorted(members):
+        if len(members[name]) <= min(_MOST_VALUES, room):
+            room -= len(members[name])
+            for value, positions in sorted(members[name].items()):
+                yield f"{name} = {value}", np.bincount(positions, minlength=len(point.menus))
+
+
+def _defaults(point: PointLog, ranks: Indices) -> Iterator[tuple[int, str]]:
+    first = np.array([menu.default or menu.arms[0] for menu in point.menus])
+    names, numbers = np.unique(first, return_inverse=True)
+    listed = numbers[point.menu]
+    starts = np.flatnonzero(np.diff(listed, prepend=-1))
+    for start in starts[np.diff(starts, append=len(listed)) >= _NEW_DEFAULT_AFTER]:
+        yield int(ranks[start]), str(names[listed[start]])
+
+
+def add_up(tallies: Sequence[Tally]) -> Tally:
+    """The tallies are in order of time."""
+    arms = sorted({arm for tally in tallies for arm in tally.arms})
+    series = sorted({one for tally in tallies for one in tally.series})
+    pairs = np.zeros((len(series), 3, len(arms), len(arms)))
+    moments, counts, traffic = np.zeros((len(series), 3)), np.zeros((5, len(arms))), []
+    for (own_arms, own_series), alike in groupby(tallies, lambda t: (t.arms, t.series)):
+        group, columns = list(alike), np.array([arms.index(arm) for arm in own_arms])
+        rows = np.array([series.index(one) for one in own_series])
+        pairs[np.ix_(rows, np.arange(3), columns, columns)] += sum(t.pairs for t in group)
+        moments[rows] += sum(tally.moments for tally in group)
+        counts[:, columns] += sum(tally.counts for tally in group)
+        blocks = np.concatenate([tally.traffic for tally in group])
+        traffic.append(np.zeros((len(blocks), 1 + len(arms))))
+        traffic[-1][:, np.append(0, 1 + columns)] = blocks
+    calls, defaults = sum(t.calls for t in tallies), [run for t in tallies for run in t.defaults]
+    return Tally(arms, series, pairs, moments, counts, np.concatenate(traffic), calls, defaults)

@@ -1,0 +1,86 @@
+"""What can be said about a point's alternatives, on observed reward."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from learning.inference.comparisons import Comparison
+from learning.inference.sequences import boundary
+
+Finding = Literal["better", "no_useful_difference", "undecided"]
+
+_CALLS_TRIED = np.geomspace(10, 1e10, 400)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    finding: Finding = "undecided"
+    best: str | None = None
+    tied: list[str] = field(default_factory=list)
+    """Arms that are within the margin of the best."""
+    margin: float | None = None
+    cost: float | None = None
+    """The most that choosing the best now could lose per call; None if it is not yet bounded."""
+    decisions_needed: int | None = None
+
+
+def usual_margin(comparison: Comparison) -> float:
+    """A tenth of the mean reward, kept between 1% and 5% of its standard deviation."""
+    deviation = math.sqrt(comparison.noise)
+    return min(max(0.1 * abs(comparison.mean), 0.01 * deviation), 0.05 * deviation)
+
+
+def judge(comparison: Comparison, shares: Mapping[str, float], margin: float | None) -> Verdict:
+    """`shares` gives the arms to choose among, each with its present share of traffic."""
+    if len(shares) < 2 or not comparison.noise:
+        return Verdict()
+    margin = margin or usual_margin(comparison)
+    best = _best(comparison, list(shares))
+    if best is None:
+        return Verdict(margin=margin)
+    leads = {rival: comparison.difference(best, rival) for rival in shares if rival != best}
+    close = {rival: lead for rival, lead in leads.items() if lead.low <= 0}
+    tied = [rival for rival, lead in close.items() if -margin <= lead.low and lead.high <= margin]
+    cost = max(0, *(-lead.low for lead in leads.values()))
+    if len(tied) == len(close):
+        return Verdict("no_useful_difference" if tied else "better", best, tied, margin, cost)
+    needed = max(
+        _decisions_needed(comparison, best, rival, shares, margin)
+        for rival in close
+        if rival not in tied
+    )
+    return Verdict(
+        best=best,
+        margin=margin,
+        cost=cost if math.isfinite(cost) else None,
+        decisions_needed=int(float(f"{needed:.2g}")) if math.isfinite(needed) else None,
+    )
+
+
+def _best(comparison: Comparison, arms: Sequence[str]) -> str | None:
+    """The arm that it would be least risky to choose, among those that can be compared."""
+
+    def standing(arm: str) -> tuple[float, float]:
+        leads = [comparison.difference(arm, rival) for rival in known if rival != arm]
+        lows = [lead.low for lead in leads if math.isfinite(lead.low)]
+        return min(lows, default=-math.inf), min(lead.estimate for lead in leads)
+
+    known = [arm for arm in arms if any(comparison.weight(arm, other) for other in arms)]
+    return max(known, key=standing, default=None)
+
+
+def _decisions_needed(
+    comparison: Comparison, best: str, rival: str, shares: Mapping[str, float], margin: float
+) -> float:
+    """Until the interval clears zero or fits the margin, if the lead and the traffic stay."""
+    if not (shares[best] and shares[rival]):
+        return math.inf
+    lead = abs(comparison.difference(best, rival).estimate)
+    per_decision = shares[best] * shares[rival] / (shares[best] + shares[rival])
+    weights = comparison.weight(best, rival) + per_decision * _CALLS_TRIED
+    reach = boundary(comparison.noise * weights, comparison.noise, comparison.error_rate) / weights
+    enough = _CALLS_TRIED[reach <= max(lead, margin - lead)]
+    return float(enough[0]) if len(enough) else math.inf

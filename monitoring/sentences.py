@@ -1,0 +1,42 @@
+"""Verdicts and gains in words, for the page and the terminal."""
+
+from monitoring.reports import ContextReport, GainReport, PointReport
+
+
+def headline(point: PointReport | ContextReport) -> str:
+    if point.verdict == "better":
+        return f"{point.best} is better"
+    if point.verdict == "no_useful_difference":
+        return "No useful difference"
+    return f"Undecided, {point.best} leads" if point.best else "Undecided"
+
+
+def explanation(point: PointReport) -> str:
+    if point.verdict == "better":
+        return f"{point.best} has earned more than every other alternative."
+    if point.verdict == "no_useful_difference":
+        names = ", ".join(point.tied)
+        return f"{point.best} and {names} are within {amount(point.margin)} per call of each other."
+    parts = []
+    if point.cost is not None:
+        parts.append(f"Choosing {point.best} now could cost at most {amount(point.cost)} per call.")
+    if point.calls_needed:
+        days = point.days_needed
+        time = "" if days is None else " (under a day)" if days < 1 else f" ({days:,.0f} days)"
+        parts.append(f"A verdict needs about {point.calls_needed:,} more calls{time}.")
+    return " ".join(parts)
+
+
+def gain_in_words(gain: GainReport) -> str:
+    if gain.gain is None or gain.interval is None:
+        return f"Too early to measure: {gain.held_out:,} of {gain.calls:,} calls were held out."
+    low, high = gain.interval
+    return (
+        f"{amount(gain.gain, '+')} per call ({amount(low, '+')} to {amount(high, '+')}), "
+        f"against {gain.held_out:,} held-out calls."
+    )
+
+
+def amount(value: float | None, sign: str = "") -> str:
+    """Three significant digits, with no exponent at ordinary sizes."""
+    return f"{float(f'{value or 0:.3g}'):{sign},.12g}"
