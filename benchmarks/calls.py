@@ -25,18 +25,15 @@ from benchmarks.server import Installation, Server
 Post = Callable[..., Awaitable[Any]]
 Play = Callable[[Post, str, Random], Awaitable[None]]
 
-_NO = ("has_internet", "wants_technician")
+_NO = ("no", "no I'm afraid not")
+_REPLIES = {"has_internet": _NO, "wants_technician": _NO, "check_light": ("green", "it's green")}
 
 
 async def hosted_call(post: Post, name: str, random: Random) -> None:
     answer, turn = await post("calls", id=name), 0
     while not answer["ended"]:
         turn += 1
-        replies = (
-            ("no", "no I'm afraid not")
-            if answer["expect"]["module"] in _NO
-            else ("yes", "yes it is")
-        )
+        replies = _REPLIES.get(answer["expect"]["module"], ("yes", "yes it is"))
         answer = await post(f"calls/{name}/turns", turn=turn, text=random.choice(replies))
 
 

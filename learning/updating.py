@@ -36,7 +36,7 @@ def environments_with_work() -> list[int]:
 
 def update(environment: Environment, now: float) -> None:
     settings = environment.app.settings()
-    sweep(environment, settings.limits, now)
+    sweep(environment, now)
     wait = settings.learning.wait
     wait = usual_reward_delay(environment) if wait is None else wait
     if "no_callback" in settings.rewards:

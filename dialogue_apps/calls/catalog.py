@@ -44,6 +44,10 @@ def publish_version(
     app, hosted = ensure_app(name), intent_model is not None
     if app.version and app.version.hosted and not hosted:
         raise Refused("hosted_app", f"'{name}' is hosted: its settings are in its flow.")
+    was_external = not (app.version and app.version.hosted)
+    if hosted and was_external and app.environments.filter(offers__isnull=False).exists():
+        message = f"'{name}' is an external app with calls of its own. Give the flow another name."
+        raise Refused("external_app", message)
     if app.version and bytes(app.version.source) == source:
         return app.version, False
     app.version = app.versions.create(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from dialogue_apps.calls.models import Call, Environment
+from dialogue_apps.calls.models import Call, Environment, Version
 from dialogue_apps.calls.requests import Request
 from dialogue_apps.calls.switchboard import Switchboard
 from dialogue_apps.calls.uptime import was_up
@@ -18,11 +18,20 @@ from dialogue_apps.flow.settings import Limits
 _MOST_AT_ONCE = 5_000
 
 
-def sweep(environment: Environment, limits: Limits, now: float) -> None:
+def sweep(environment: Environment, now: float) -> None:
+    """Each call is held to the limits of its own version."""
+    calls = Call.objects.filter(environment=environment, ended_at=None)
+    for version_id in calls.values_list("version", flat=True).distinct():
+        version = Version.objects.only("hosted", "document").filter(id=version_id or 0).first()
+        _sweep(
+            calls.filter(version=version), version.settings().limits if version else Limits(), now
+        )
+
+
+def _sweep(calls: QuerySet[Call], limits: Limits, now: float) -> None:
     overdue = Q(last_at__lte=now - limits.silence) | Q(started_at__lte=now - limits.duration)
-    calls = Call.objects.filter(overdue, environment=environment, ended_at=None)
     expiries = []
-    for call in calls.defer("vault")[:_MOST_AT_ONCE]:
+    for call in calls.filter(overdue).defer("vault")[:_MOST_AT_ONCE]:
         silent_until = min(call.last_at + limits.silence, call.started_at + limits.duration)
         reachable = was_up(call.last_at, silent_until, now)
         if reachable is None:

@@ -73,6 +73,11 @@ class Switchboard:
         raise Refused("unknown_call", f"There is no call '{request.call}'.")
 
     async def _serve(self, record: Record, request: Request) -> str:
+        if record.state.excluded and request.key == f"decision:{request.fingerprint}":
+            # With no key, coming back to a point looks like a retry, and must now get the default.
+            key = f"{request.key}:excluded"
+            if not record.state.ended or key in record.receipts:
+                request = replace(request, key=key)
         receipt = record.receipts.get(request.key)
         if receipt and receipt.fingerprint != request.fingerprint:
             what = request.key.replace(":", " ", 1)

@@ -29,7 +29,8 @@ class Answerer:
         self.state.misses += 1
         hidden = log_turn(self.script, self.ledger, self.variant, turn)
         self.ledger.automatic_reward("turn")
-        listener = Listener(self.script, self.variant, self.question, self.ledger.now)
+        prompt = " ".join(said.text for said in self.state.last_said)
+        listener = Listener(self.script, self.variant, self.question, prompt, self.ledger.now)
         if isinstance(turn, Silence):
             self._miss(silent=True)
         elif isinstance(turn, Keypad):
@@ -138,8 +139,15 @@ class Answerer:
     def _accept(self, values: dict[str, Any]) -> None:
         self.state.misses = 0
         self.state.variables = self.state.variables | values
+        into = self.does.into or ""
+        if self.does.answers and into in self.speaker.hidden():
+            # The name of the way out would tell the answer.
+            self.walker.leave(
+                Exit(("answers",), self.variant.answers.get(values[into], self.does.next))
+            )
+            return
         for text in self.does.answers:
-            if self.variant.answer_value(text) == values[self.does.into or ""]:
+            if self.variant.answer_value(text) == values[into]:
                 self._route("answers", text)
                 return
         self.walker.leave(Exit(("next",), self.does.next))

@@ -105,15 +105,19 @@ class Ledger:
             self.log("outcome_marked", outcome=outcome)
 
     def reward_outcome(self) -> None:
-        # A module may already have given the reward of the same name.
-        if self.state.outcome and self.state.outcome not in self.state.rewarded:
-            self.automatic_reward(self.state.outcome)
+        if self.state.outcome:
+            self._reward_once(self.state.outcome)
+
+    def _reward_once(self, name: str) -> None:
+        """A module, or the app itself, may already have given the reward of this name."""
+        if name not in self.state.rewarded:
+            self.automatic_reward(name)
 
     def hang_up(self) -> None:
         if self.state.outcome == "resolved":
             self.end("completed")
         else:
-            self.automatic_reward("hangup")
+            self._reward_once("hangup")
             self.end("hangup")
 
     def end(self, reason: Ending) -> None:

@@ -17,7 +17,10 @@ class SlotReader:
         self.now = now
 
     def read(self, text: str, asked: str | None, others: Sequence[str]) -> dict[str, Any]:
-        """Values for the slot that was asked for, and for any others that the caller offers."""
+        """Values for the slot that was asked for, and for any others that the caller offers.
+
+        One that was said but is out of bounds is None.
+        """
         others = [name for name in others if self.variables[name].type not in ("text", "boolean")]
         if asked and (not others or self.variables[asked].type == "text"):
             return self._accepted({asked: self._value(asked, text)})
@@ -41,6 +44,11 @@ class SlotReader:
         mention = self._answer(name, text)
         return bool(mention and mention.implied)
 
+    def says_only(self, text: str, names: Sequence[str]) -> bool:
+        """Whether the text is values of these slots and nothing else, not even a question mark."""
+        rest = _blank(text, [mention for mention, _ in self._claims(text, None, names)])
+        return not any(character.isalnum() or character == "?" for character in rest)
+
     def read_keypad(self, digits: str, name: str) -> dict[str, Any]:
         variable, digits = self.variables[name], digits.removesuffix("#")
         if variable.type == "choice":
@@ -58,7 +66,7 @@ class SlotReader:
         self, text: str, asked: str | None, names: Sequence[str]
     ) -> list[tuple[Mention, str]]:
         """Gives each stretch of text to one slot: the longest mention's, else the first slot's."""
-        mentions = [(mention, name) for name in names for mention in self._find(name, text)]
+        mentions = [(mention, name) for name in names for mention in self.mentions(name, text)]
         if asked and (bare := self._answer(asked, text)):
             mentions.insert(0, (bare, asked))  # "Eleven" is a time, if a time was asked for.
         taken: set[int] = set()
@@ -69,11 +77,12 @@ class SlotReader:
                 claims.append((mention, name))
         return sorted(claims, key=lambda claim: claim[0].start)
 
-    def _find(self, name: str, text: str) -> list[Mention]:
+    def mentions(self, name: str, text: str) -> list[Mention]:
         variable = self.variables[name]
         if variable.type == "choice":
             return self.script.choices[name].find(text)
-        assert variable.type != "text" and variable.type != "data"
+        if variable.type == "text" or variable.type == "data":
+            return []
         mentions = slots.find(
             variable.type, text, now=self.now, language=self.language, prefer=variable.prefer
         )
@@ -94,14 +103,18 @@ class SlotReader:
         )
 
     def _accepted(self, found: dict[str, Any]) -> dict[str, Any]:
-        accepted = {}
-        for name, value in found.items():
-            try:
-                if (value := self.variables[name].accept(value)) is not None:
-                    accepted[name] = value
-            except ValueError:
-                continue  # Out of bounds: as if it had not been said.
-        return accepted
+        return {name: self._in_bounds(name, v) for name, v in found.items() if v is not None}
+
+    def _in_bounds(self, name: str, value: Any) -> Any:
+        variable = self.variables[name]
+        if variable.prefer:
+            day, today = value[:10], self.now.date().isoformat()
+            if day < today if variable.prefer == "future" else day > today:
+                return None
+        try:
+            return variable.accept(value)
+        except ValueError:
+            return None
 
 
 def _blank(text: str, mentions: Sequence[Mention]) -> str:

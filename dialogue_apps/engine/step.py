@@ -82,8 +82,9 @@ def _end(ledger: Ledger, given: End, is_hosted: bool) -> None:
     if given.kpis:
         ledger.log("kpis_reported", kpis=given.kpis)
     if given.outcome and given.outcome != "hangup":
-        if state.ended and state.outcome not in (None, given.outcome):
-            raise Refused("call_ended", f"The call has already ended as {state.outcome}.")
+        before = state.outcome or ("hangup" if state.ended == "hangup" else None)
+        if state.ended and before not in (None, given.outcome):
+            raise Refused("call_ended", f"The call has already ended as {before}.")
         ledger.mark(given.outcome)
     if state.ended:
         ledger.reward_outcome()

@@ -3,10 +3,13 @@
 from dialogue_apps.engine.inputs import Keypad, Silence, Speech, Turn
 from dialogue_apps.engine.ledger import Ledger
 from dialogue_apps.engine.script import Script
+from dialogue_apps.engine.slot_filling import SlotReader
+from dialogue_apps.flow.variables import NUMERIC_TYPES
 from dialogue_apps.flow.variants import Variant
 from dialogue_apps.language import slots
 
 _SHORTEST_SECRET = 3
+_LONGER_THAN_AN_AMOUNT = 6
 
 
 def log_turn(script: Script, ledger: Ledger, variant: Variant, turn: Turn) -> bool:
@@ -33,18 +36,32 @@ def _may_be_sensitive(script: Script, ledger: Ledger, variant: Variant, texts: l
     if any(prompt.masked is not None for prompt in state.last_said):
         return True
     # Callers also give a secret too early, or repeat it later.
-    known = [str(state.variables[name]) for name in script.sensitive if state.variables[name]]
-    secrets = [value.casefold() for value in known if len(value) >= _SHORTEST_SECRET]
-    if any(secret in text.casefold() for text in texts for secret in secrets):
+    known = {
+        name: value for name in script.sensitive if (value := state.variables[name]) is not None
+    }
+    reader = SlotReader(script, ledger.now)
+    if any(_quotes(reader, text, name, value) for text in texts for name, value in known.items()):
         return True
-    numbers = [
-        v for name in script.sensitive if (v := script.flow.variables[name]).type == "digits"
+    variables = script.flow.variables
+    lengths = [
+        v.length or v.min or 0 for n in script.sensitive if (v := variables[n]).type == "digits"
     ]
-    if not numbers:
+    if not lengths:
         return False
-    shortest = max(_SHORTEST_SECRET, min(number.length or number.min or 0 for number in numbers))
+    expects_a_number = any(
+        variables[name].type in (*NUMERIC_TYPES, "digits") for name in variant.does.slots
+    )
+    shortest = max(min(lengths), _LONGER_THAN_AN_AMOUNT if expects_a_number else _SHORTEST_SECRET)
     return any(
         len(str(mention.value)) >= shortest
         for text in texts
         for mention in slots.find("digits", text, now=ledger.now, language=script.flow.language)
     )
+
+
+def _quotes(reader: SlotReader, text: str, name: str, value: object) -> bool:
+    if isinstance(value, bool):
+        return False
+    if len(str(value)) >= _SHORTEST_SECRET and str(value).casefold() in text.casefold():
+        return True
+    return any(mention.value == value for mention in reader.mentions(name, text))

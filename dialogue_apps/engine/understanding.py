@@ -1,5 +1,6 @@
 """What a turn means, as an answer to the question that the call is waiting on."""
 
+import re
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -16,7 +17,9 @@ from dialogue_apps.language.intents import Guess
 _OVERRIDES_SLOT = 0.7
 """The confidence at which "no, get me an agent" is a request rather than a no."""
 _OVERRIDES_TEXT = 0.85
+_DOUBTFUL = 0.5
 _MOST_WORDS_IN_A_KEY = 3
+_WORD = re.compile(r"[\w'\N{RIGHT SINGLE QUOTATION MARK}]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,10 +42,13 @@ def asked_slot(variant: Variant, question: Question) -> str | None:
 
 
 class Listener:
-    def __init__(self, script: Script, variant: Variant, question: Question, now: datetime) -> None:
+    def __init__(
+        self, script: Script, variant: Variant, question: Question, prompt: str, now: datetime
+    ) -> None:
         self.script = script
         self.does = variant.does
         self.question = question
+        self.prompt = prompt
         self.now = now
         self.asked = asked_slot(variant, question)
         self.reader = SlotReader(script, now)
@@ -74,7 +80,7 @@ class Listener:
                 return Reading(agrees=bool(agrees.value))
         elif key in self.does.keys or digits in self.does.keys:
             return Reading(key=digits if digits in self.does.keys else key)
-        elif self.asked and (values := self.reader.read_keypad(digits, self.asked)):
+        elif self.asked and (values := _usable(self.reader.read_keypad(digits, self.asked))):
             return Reading(slots=values)
         return Reading(key=key) if key in self.script.flow.defaults.keys else None
 
@@ -84,12 +90,24 @@ class Listener:
         guess = self.script.intents.classify(text, listening_for)
         if not guess.rejected and self._overrides(guess, answer, text):
             return Reading(intent=guess.intent, confidence=guess.confidence)
+        can_transfer = "agent" in self.does.intents or "agent" in self.script.flow.defaults.intents
+        if (
+            guess.intent == "agent"
+            and not guess.rejected
+            and can_transfer
+            and self._is_free_text(answer)
+        ):
+            return Reading(intent="agent", confidence=min(guess.confidence, _DOUBTFUL))
         return answer or self._read_spoken_key(text)
+
+    def _is_free_text(self, answer: Reading | None) -> bool:
+        names = answer.slots if answer else ()
+        return any(self.script.flow.variables[name].type == "text" for name in names)
 
     def _overrides(self, guess: Guess, answer: Reading | None, text: str) -> bool:
         if answer is None:
             return True
-        if any(self.script.flow.variables[name].type == "text" for name in answer.slots):
+        if self._is_free_text(answer):
             return guess.confidence >= _OVERRIDES_TEXT
         if answer.slots and all(self.reader.is_implied(text, name) for name in answer.slots):
             return True
@@ -101,21 +119,44 @@ class Listener:
         if self.does.initiative == "system":
             others = []
         others.sort(key=self.question.heard.__contains__)
-        values = self.reader.read(text, self.asked, others)
-        if self.does.initiative == "user" and len(values) < len(self.does.form):
+        found = self.reader.read(text, self.asked, others)
+        is_yes_or_no = self.asked and self.script.flow.variables[self.asked].type == "boolean"
+        if not found and is_yes_or_no:
+            found = self.reader.read(text := self._without_echo(text), self.asked, [])
+        values = _usable(found)
+        is_bad_correction = any(found[name] is None for name in found.keys() & self.question.heard)
+        is_partial = self.does.initiative == "user" and len(values) < len(self.does.form)
+        if not values or is_bad_correction or is_partial:
             return None
-        return Reading(slots=values) if values else None
+        # "OK, it's red" may well not be a yes.
+        is_doubtful = (
+            is_yes_or_no
+            and values.get(self.asked or "")
+            and self.reader.is_implied(text, self.asked or "")
+        )
+        return Reading(slots=values, confidence=_DOUBTFUL if is_doubtful else 1)
+
+    def _without_echo(self, text: str) -> str:
+        """Leaves "I'm" of "I'm at home", when the question was "Are you at home?"."""
+        asked, words = set(_WORD.findall(self.prompt.casefold())), _WORD.findall(text.casefold())
+        while len(words) > 1 and words[-1] in asked and not self._yes_or_no(" ".join(words)):
+            words.pop()
+        return " ".join(words)
+
+    def _yes_or_no(self, text: str) -> slots.Mention | None:
+        return slots.answer("boolean", text, now=self.now, language=self.script.flow.language)
 
     def _read_back(self, text: str) -> Reading | None:
-        """A yes, a no, or a correction such as "no, Tuesday"."""
+        """A yes, a no, the value again, or a correction such as "no, Tuesday"."""
         heard = self.question.heard
         values = {} if self.question.intent else self.reader.read(text, None, list(heard))
-        if changed := {name: value for name, value in values.items() if value != heard[name]}:
-            return Reading(slots=changed)
-        agrees = slots.answer("boolean", text, now=self.now, language=self.script.flow.language)
-        if agrees or values:
-            return Reading(agrees=bool(agrees.value) if agrees else True)
-        return None
+        changed = {name: value for name, value in values.items() if value != heard[name]}
+        if changed:
+            return Reading(slots=changed) if changed == _usable(changed) else None
+        agrees = self._yes_or_no(text)
+        if agrees and not (agrees.value and agrees.implied):
+            return Reading(agrees=bool(agrees.value))
+        return Reading(agrees=True) if values and self.reader.says_only(text, [*values]) else None
 
     def _read_spoken_key(self, text: str) -> Reading | None:
         """Callers who are told to press 2 also say "two", and in a chat they type it."""
@@ -128,3 +169,7 @@ class Listener:
             if said and said.value in self.does.keys:
                 return Reading(key=str(said.value))
         return None
+
+
+def _usable(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

@@ -12,7 +12,11 @@ variables:
   has_internet: boolean
   wants_technician: boolean
   step_done: boolean
-  light_is_green: boolean
+  light:
+    type: choice
+    choices:
+      green: []
+      red: [orange, amber, yellow, "off", not green, no light]
   visit_day: {type: date, prefer: future}
   visit_hours: time_range
 
@@ -182,9 +186,9 @@ modules:
     next: everything
 
   check_light:
-    ask: Wait until the light on the front stops blinking. Is it green?
-    into: light_is_green
-    answers: {yes: installed, no: not_installed}
+    ask: Wait until the light on the front stops blinking. Is it green or red?
+    into: light
+    answers: {green: installed, red: not_installed}
     timeout: 60
 
   installed:

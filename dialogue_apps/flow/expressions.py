@@ -16,7 +16,7 @@ from dialogue_apps.language.slots import speak
 
 BUILT_IN_VARIABLES = ("now", "today", "hour", "weekday")
 
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _REMOVED_TAGS = ("include", "render", "tablerow", "increment", "decrement", "liquid")
 _FILTERS = """abs append at_least at_most capitalize ceil default divided_by downcase first floor
     join last lstrip map minus modulo plus prepend remove replace reverse round rstrip size slice
@@ -145,5 +145,5 @@ def clock_variables(now: datetime) -> dict[str, Any]:
         "now": stamp[:16],
         "today": stamp[:10],
         "hour": now.hour,
-        "weekday": _WEEKDAYS[now.weekday()],
+        "weekday": WEEKDAYS[now.weekday()],
     }

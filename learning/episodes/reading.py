@@ -62,7 +62,8 @@ class _Reader:
                     if kind in ("call_ended", "call_resumed"):
                         ended_at = at if kind == "call_ended" else None
         ending = None if ended_at is None else latest["call_ended"]["reason"]
-        if ending == "unknown":
+        # An outage cuts a flow short. An external app's call went on without us.
+        if ending == "unknown" and latest["call_ended"]["module"]:
             return
         started_at, start = log[0][0], latest.get("call_started", {})
         total, held_out = sum(reward[2] for reward in given), start.get("held_out", False)

@@ -57,7 +57,7 @@ class LiveboxCaller(Caller):
         if module == "book_visit" and "slot" not in heard.expect:
             return self.say(self.random.choice(_VISITS), at)
         if module == "check_light":
-            return self.say("no it's red" if self.is_miswired else "yes it is", at)
+            return self.say("it's red" if self.is_miswired else "it's green", at)
         if module == "identify" or module in _STEPS:
             return self.say(self._follow_step(module), at)
         return self.answer(heard.expect, at)

@@ -1,6 +1,7 @@
 import pytest
 
 from dialogue_apps.calls import offers
+from dialogue_apps.engine.outputs import Refused
 from tests.served import Served
 
 
@@ -92,3 +93,25 @@ def test_points_are_limited(app, monkeypatch):
     monkeypatch.setattr(offers, "MAX_POINTS", 2)
     app.decide(1, point="p"), app.decide(1, point="q")
     assert app.refusal("calls/1/decisions", point="r", alternatives=["a"]) == (409, "limit_reached")
+
+
+def test_an_exclusion_holds_when_a_call_comes_back_to_a_point(app):
+    call = next(call for call in range(50) if app.decide(call) == "b")
+    app.decide(call, point="q", context={"vulnerable": True})
+    assert app.decide(call) == "a"
+    app.post(f"calls/{call}/end")
+    assert app.decide(call) == "a"
+
+
+def test_a_hang_up_that_the_app_has_rewarded_is_not_rewarded_again(server):
+    app = server.external("rewards: {hangup: -10}")
+    app.decide(1)
+    app.post("calls/1/rewards", key="r", name="hangup")
+    app.post("calls/1/end", outcome="hangup")
+    assert len(app.events("reward_given")) == 1
+
+
+def test_a_flow_cannot_take_over_an_external_app_in_use(app, server):
+    app.decide(1)
+    with pytest.raises(Refused, match="external app"):
+        server.hosted("name: bot\nmodules: {a: {end: true}}")

@@ -89,6 +89,12 @@ def test_ending_an_unresolved_call_is_a_hang_up(app):
     assert [event["name"] for event in app.events("reward_given")] == ["hangup"]
 
 
+def test_a_hang_up_cannot_be_resolved_afterwards(app):
+    app.post("calls", id="1")
+    app.post("calls/1/turns", turn=1, text="goodbye")
+    assert app.refusal("calls/1/end", outcome="resolved") == (409, "call_ended")
+
+
 def test_a_call_stays_on_the_version_it_began_with(app, server):
     app.post("calls", id="old")
     server.hosted("modules: {a: {say: We are closed., end: true}}")

@@ -60,6 +60,7 @@ def at(module):
     [
         ("ok", "yeah I think so", True),
         ("ok", "no thanks, bye", False),
+        ("ok", "I'm all right", True),
         ("plan", "the premium one please", "pro"),
         ("plan", "2", "pro"),
         ("people", "there will be four of us", 4),
@@ -97,6 +98,7 @@ def test_a_menu_takes_intents_and_keys_however_they_come(text, said):
         ("menu", "what's the weather like"),
         ("people", "twelve"),
         ("zip", "one two"),
+        ("day", "yesterday"),
         ("ok", "I don't know"),
     ],
 )
@@ -155,6 +157,33 @@ def test_a_read_back_can_be_accepted_denied_or_corrected(replies, day):
     assert talk.state.variables["day"] is None
     assert [talk.say(reply) for reply in replies][-1] == "Done."
     assert talk.state.variables["day"] == day
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "cancel the four",
+        "did you say four?",
+        "four? too many",
+        "yes but make it twelve",
+        "ok that is a lot",
+    ],
+)
+def test_only_a_yes_or_the_value_itself_confirms(reply):
+    talk = at("people")
+    talk.say("four", 0.5)
+    assert talk.say(reply) != "Done."
+    assert talk.say("four") == "Done."
+
+
+def test_an_okay_that_only_opens_a_sentence_is_confirmed():
+    assert at("ok").say("okay") == "Billing."
+    assert at("ok").say("okay it is red") == "I heard yes. Is that right?"
+
+
+def test_a_possible_request_for_an_agent_is_not_taken_as_free_text():
+    said = at("story").say("I would like to speak to someone in person about this please")
+    assert said in ("Would you like to speak to a person?", "One moment.")
 
 
 def test_denials_run_out_too():

@@ -40,6 +40,12 @@ def check(*modules, top=""):
         ("{branch: [{when: '{{ ok }}', next: bye}], next: bye}", "bad_condition", "without braces"),
         ("{say: '{{ word | upcse }}', next: bye}", "bad_template", "Did you mean 'upcase'?"),
         ("{say: '{% if ok %}', next: bye}", "bad_template", "Liquid"),
+        ("{branch: [{when: pin == 1234, next: bye}], next: bye}", "bad_condition", "in quotes"),
+        (
+            "{branch: [{when: weekday == 'Monday', next: bye}], next: bye}",
+            "unknown_weekday",
+            "'monday'?",
+        ),
         ("{set: {count: many}, next: bye}", "bad_value", "a number"),
         ("{ask: Hi, into: ok, run: [bye]}", "two_actions", "'ask' and 'run'"),
         ("{say: Hi, into: ok, next: bye}", "misplaced_field", "with 'ask'"),
@@ -125,6 +131,7 @@ def test_a_back_end_needs_a_fixed_host(url):
 
 
 NOTICE = "notice: {say: We record calls., required: true, next: pay}"
+BRANCH = ("b: {branch: [{when: ok, next: notice}], next: pay}", NOTICE)
 REST = ("pay: {say: Pay, next: bye}", "bye: {end: true}")
 
 
@@ -147,10 +154,33 @@ REST = ("pay: {say: Pay, next: bye}", "bye: {end: true}")
             "a: {ask: Hi, into: ok, next: notice, alternatives: {x: , y: {answers: {no: bye}}}}",
             NOTICE,
         ],
+        ["a: {set: {ok: true}, next: b, alternatives: {x: , y: {set: {ok: false}}}}", *BRANCH],
+        [
+            "a: {next: c, alternatives: {x: , y: {next: b}}}",
+            "c: {set: {ok: true}, next: b}",
+            *BRANCH,
+        ],
+        [
+            "a: {next: b, alternatives: {x: , y: {next: c}}}",
+            "c: {set: {ok: false}, next: b}",
+            *BRANCH,
+        ],
+        [
+            "a: {ask: Buy?, into: ok, answers: {yes: notice, no: bye}, alternatives: {x: ,"
+            " y: {answers: {yes: copy, no: bye}, keys: {9: notice}}}}",
+            "copy: {say: Pay, next: bye}",
+            NOTICE,
+        ],
+        ["a: {next: notice, alternatives: {x: , y: {ask: Name?, into: word}}}", NOTICE],
+        [
+            "a: {next: notice, alternatives: {x: , y: {next: b}}}",
+            "b: {ask: Name?, into: word, next: notice}",
+            NOTICE,
+        ],
     ],
 )
 def test_no_alternative_may_skip_a_required_module(modules):
-    (problem,) = check(*modules, *REST)
+    (problem,) = [p for p in check(*modules, *REST) if p.severity == "error"]
     assert (problem.code, problem.path[-1]) == ("required_skipped", "y")
 
 
@@ -162,6 +192,14 @@ def test_no_alternative_may_reword_a_required_module(override):
         f"a: {{say: We record., required: true, end: true, alternatives: {{x: , y: {override}}}}}"
     )
     assert [problem.code for problem in check(module)] == ["required_reworded"]
+
+
+@pytest.mark.parametrize("field", ["reprompts", "silence_reprompts", "confirm_prompt"])
+def test_nor_may_it_reword_a_required_question_the_second_time_round(field):
+    module = (
+        "a: {ask: Agreed?, into: ok, required: true, next: a, alternatives: {x: , y: {%s: Eh?}}}"
+    )
+    assert [problem.code for problem in check(module % field)] == ["required_reworded"]
 
 
 def test_nor_may_it_reword_one_through_a_variable():

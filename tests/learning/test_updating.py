@@ -129,6 +129,33 @@ def test_silence_while_the_server_was_down_is_not_a_hang_up(server):
     assert app.alternatives()["x"]["calls"] == 0
 
 
+def test_a_call_is_swept_by_its_own_versions_limits(server):
+    app = server.hosted(HOSTED % "x: ")
+    app.post("calls", id="old")
+    server.hosted(HOSTED % "x: " + "    limits: {silence: 10}").post("calls", id="new")
+    server_was_up()
+    app.learn(after=11)
+    assert dict(Call.objects.values_list("name", "ending")) == {"old": None, "new": "hangup"}
+
+
+def test_an_external_calls_rewards_count_although_an_outage_hid_its_end(app):
+    chosen = app.decide(1)
+    app.post("calls/1/rewards", key="r", value=7)
+    app.learn(after=400)
+    assert (Call.objects.get().ending, app.alternatives()[chosen]["observed"]) == ("unknown", 7)
+
+
+def test_an_alternative_that_is_never_eligible_has_no_share_and_blocks_no_verdict(server):
+    app = server.hosted(HOSTED % "x: , y: {voice: deep}, z: {when: ok}")
+    for call in range(150):
+        heard_y = "voice" in app.post("calls", id=call)["prompts"][0]
+        app.post(f"calls/{call}/rewards", key="r", value=10 * heard_y + call % 2)
+        app.post(f"calls/{call}/end")
+    app.learn()
+    (point,) = app.points()["points"]
+    assert (point["verdict"], point["best"], app.alternatives()["z"]["share"]) == ("better", "y", 0)
+
+
 def test_an_external_call_that_was_swept_too_soon_goes_on(app):
     chosen = app.decide(1)
     server_was_up()

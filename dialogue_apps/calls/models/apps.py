@@ -1,5 +1,7 @@
 """Apps, and what their calls run under."""
 
+from functools import lru_cache
+
 from django.db import models
 
 from dialogue_apps.flow.format import Flow
@@ -37,7 +39,12 @@ class Version(models.Model):
         constraints = [models.UniqueConstraint(fields=["app", "number"], name="one_version_number")]
 
     def settings(self) -> Flow | AppSettings:
-        return (Flow if self.hosted else AppSettings).model_validate_json(self.document)
+        return _parse(self.document, hosted=self.hosted)
+
+
+@lru_cache(maxsize=64)
+def _parse(document: str, *, hosted: bool) -> Flow | AppSettings:
+    return (Flow if hosted else AppSettings).model_validate_json(document)
 
 
 class Environment(models.Model):

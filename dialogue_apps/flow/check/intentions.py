@@ -31,6 +31,9 @@ def check_intentions(flow: Flow, variants: dict[str, list[Variant]]) -> Iterator
         if does.call and not (does.on_fail or flow.defaults.on_fail):
             message = "If the back end fails, the call ends with an apology. Add 'on_fail'."
             yield Problem("no_failure_path", message, variant.path("call"), "warning")
+        if variant.waits and does.timeout >= flow.limits.silence:
+            message = "The call would be swept while it waits. Raise 'limits.silence'."
+            yield Problem("timeout_too_long", message, variant.path("timeout"), "warning")
         if does.ask and does.next and not does.into:
             message = "'next' is never taken: only an answer put 'into' a variable goes there."
             yield Problem("unused_next", message, variant.path("next"), "warning")

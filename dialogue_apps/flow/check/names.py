@@ -7,6 +7,7 @@ from typing import Any
 
 from dialogue_apps.flow.expressions import (
     BUILT_IN_VARIABLES,
+    WEEKDAYS,
     ExpressionError,
     clock_variables,
     condition,
@@ -16,6 +17,7 @@ from dialogue_apps.flow.format import Flow
 from dialogue_apps.flow.problems import Path, Problem, suggestion
 
 _COMPARISON = re.compile(r"""(?<![\w.])(\w+)\s*[=!]=\s*['"]([^'"]+)['"]""")
+_NUMBER_COMPARISON = re.compile(r"(?<![\w.])(\w+)\s*[=!]=\s*(\d+)")
 _CLOCK = clock_variables(datetime(2030, 3, 15, tzinfo=UTC))
 _SAMPLES: dict[str, Any] = {
     "boolean": True,
@@ -56,8 +58,16 @@ def check_condition(flow: Flow, source: str, at: Path) -> Iterator[Problem]:
     for name, text in _COMPARISON.findall(source):
         if types.get(name) == "choice":
             yield from check_name("choice", text, flow.variables[name].choices, at)
+        elif name == "weekday":
+            yield from check_name("weekday", text, WEEKDAYS, at)
         elif types.get(name) in ("boolean", "number", "ordinal", "duration"):
             message = f"'{name}' is a {types[name]}, so it never equals the text '{text}'."
+            yield Problem("bad_condition", message, at)
+    for name, number in _NUMBER_COMPARISON.findall(source):
+        if types.get(name) in ("digits", "text", "choice"):
+            message = (
+                f"'{name}' holds text, so it never equals a number. Write '{number}' in quotes."
+            )
             yield Problem("bad_condition", message, at)
     try:
         parsed.holds(_CLOCK | {name: _SAMPLES.get(kind) for name, kind in types.items()})

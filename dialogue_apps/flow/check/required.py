@@ -1,47 +1,105 @@
 """Proves that no alternative skips or rewords a required module."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from dialogue_apps.flow.check.graph import Graph, Step
-from dialogue_apps.flow.expressions import template
+from dialogue_apps.flow.check.prospects import Prospects
+from dialogue_apps.flow.expressions import condition, template
 from dialogue_apps.flow.problems import Problem
 from dialogue_apps.flow.variants import Variant
 
-_WORDING = ("say", "ask", "audio", "form", "opening", "required")
+_PROMPTS = ("say", "ask", "form", "opening", "reprompts", "silence_reprompts", "confirm_prompt")
+
+Blame = Iterator[tuple[Variant, str]]
+"""Alternatives, each with what it does wrong."""
 
 
 def check_required(graph: Graph) -> Iterator[Problem]:
     for name, options in graph.variants.items():
         if graph.flow.modules[name].required or any(option.does.required for option in options):
             yield from _check_wording(graph, options)
-            for variant in _skippers(graph, name):
-                message = f"This alternative can skip the required module '{name}'."
+            prospects = Prospects(graph, name)
+            blamed = [*_skips(prospects), *_steers(prospects)] or list(_jumps(prospects))
+            for variant, how in dict(reversed(blamed)).items():
+                message = f"This alternative can skip the required module '{name}': {how}."
                 yield Problem("required_skipped", message, variant.path())
 
 
 def _check_wording(graph: Graph, options: list[Variant]) -> Iterator[Problem]:
     name = options[0].module
-    message = f"An alternative cannot reword the required module '{name}'."
+    message = f"An alternative cannot reword the required module '{name}'"
     for variant in options:
-        for field in _WORDING:
+        for field in (*_PROMPTS, "audio", "required"):
             if getattr(variant.does, field) != getattr(graph.flow.modules[name], field):
-                yield Problem("required_reworded", message, variant.path(field))
-    spoken = (text for field, text in options[0].templates() if field[0] in _WORDING)
-    inputs = _sources(graph, {v for text in spoken for v in _reads(graph, text)})
-    for default, *others in graph.variants.values():
-        for variant in others:
-            for variable in inputs:
-                if variant.does.set.get(variable, "") != default.does.set.get(variable, ""):
-                    cause = f"{message} Its wording depends on '{variable}'."
-                    yield Problem("required_reworded", cause, variant.path())
+                yield Problem("required_reworded", f"{message}.", variant.path(field))
+    spoken = (text for field, text in options[0].templates() if field[0] in _PROMPTS)
+    for variant, how in _meddles(graph, [v for text in spoken for v in _reads(graph, text)]):
+        yield Problem("required_reworded", f"{message}: {how}.", variant.path())
+
+
+def _skips(prospects: Prospects) -> Blame:
+    for variant, step, promised in prospects.broken_promises():
+        way = ".".join(map(str, step.field))
+        is_late = promised.comes_first and prospects.after(step).must
+        yield variant, "it asks something first" if is_late else f"by way of '{way}'"
+
+
+def _steers(prospects: Prospects) -> Blame:
+    """Changes to the variables of a branch that decides whether the module is met."""
+    graph, variables = prospects.graph, set[str]()
+    for place in prospects.before:
+        if len({prospects.after(step)[:2] for step in graph.steps[place]}) > 1:
+            for variant in graph.variants[graph.modules[place]]:
+                variables.update(
+                    v for case in variant.does.branch for v in condition(case.when).reads
+                )
+    yield from _meddles(graph, variables)
+
+
+def _meddles(graph: Graph, variables: Iterable[str]) -> Blame:
+    """Alternatives that set these variables otherwise, or change which modules set them."""
+    usual = {graph.modules[place] for place in graph.reach([0], lambda step: step.by_default)}
+    for variable in _with_sources(graph, set(variables)):
+        how = f"it changes '{variable}', on which that depends"
+        for name, (default, *others) in graph.variants.items():
+            value = default.does.set.get(variable, "")
+            yield from ((v, how) for v in others if v.does.set.get(variable, "") != value)
+            if variable in default.does.set and name in usual:
+                broken = Prospects(graph, name).broken_promises(in_order=False)
+                yield from ((variant, how) for variant, _, _ in broken)
+            elif variable in default.does.set:
+                routes = graph.reach([0], lambda _: True)
+                places = (place for place in routes if graph.modules[place] == name)
+                yield from ((v, how) for place in places for v in _departure(routes, place))
+
+
+def _jumps(prospects: Prospects) -> Blame:
+    """What the defaults reach only by way of the module, no alternative may reach without it."""
+    graph = prospects.graph
+    usual = graph.reach([0], lambda step: step.by_default)
+    sooner = graph.reach([0], lambda step: step.by_default and step.source not in prospects.there)
+    guarded = {graph.modules[p] for p in usual} - {graph.modules[p] for p in sooner}
+    for place in prospects.before:
+        name = graph.modules[place]
+        acts = any(v.waits or v.does.call for v in graph.variants[name])
+        if name in guarded and (acts or place not in prospects.can_reach):
+            for variant in _departure(prospects.before, place):
+                yield variant, f"it leads to '{name}', which the defaults reach only after it"
+
+
+def _departure(routes: dict[int, Step | None], place: int) -> list[Variant]:
+    """The last alternative, other than a default, on the way to a place."""
+    step = routes[place]
+    while step is not None and step.by_default:
+        step = routes[step.source]
+    return [step.variant] if step else []
 
 
 def _reads(graph: Graph, text: str | None) -> frozenset[str]:
     return template(text or "", graph.flow.language).reads
 
 
-def _sources(graph: Graph, variables: set[str]) -> list[str]:
+def _with_sources(graph: Graph, variables: set[str]) -> list[str]:
     """These variables, and all that they are set from."""
     while more := {
         source
@@ -52,64 +110,3 @@ def _sources(graph: Graph, variables: set[str]) -> list[str]:
     }.difference(variables):
         variables = variables | more
     return sorted(variables)
-
-
-def _skippers(graph: Graph, required: str) -> list[Variant]:
-    def before(step: Step) -> bool:
-        return graph.modules[step.source] != required
-
-    not_yet_heard = graph.reach([0], before)
-    found = [*_avoiders(graph, required, not_yet_heard)]
-    # What the defaults reach only by way of the required module, no alternative may reach
-    # sooner, unless it merely puts a statement in front.
-    guarded = {graph.modules[p] for p in graph.reach([0], lambda step: step.by_default)}
-    guarded -= {graph.modules[p] for p in graph.reach([0], lambda s: s.by_default and before(s))}
-    still_to_come = _leading_to(_places(graph, required), [s for ss in graph.steps for s in ss])
-    for place, step in not_yet_heard.items():
-        name = graph.modules[place]
-        only_moved = place in still_to_come and all(
-            variant.does.kind not in ("ask", "form", "call") for variant in graph.variants[name]
-        )
-        if name in guarded and not only_moved and not found:
-            while step is not None and step.by_default:
-                step = not_yet_heard[step.source]
-            found += [step.variant] if step else []
-    return list(dict.fromkeys(found))
-
-
-def _avoiders(graph: Graph, required: str, places: Iterable[int]) -> Iterator[Variant]:
-    """Alternatives that cannot reach it where the default can, or need not where it must."""
-    usual = [step for steps in graph.steps for step in steps if step.by_default]
-    meant = [s for s in usual if not s.is_escape and graph.modules[s.source] != required]
-    there = _places(graph, required)
-    ends = set(range(len(graph.modules))) - {step.source for step in meant} - there
-    can_reach, can_avoid = _leading_to(there, usual), _leading_to(ends, meant)
-
-    def prospects(place: int, variant: Variant) -> tuple[bool, bool]:
-        steps = [step for step in graph.steps[place] if step.variant is variant]
-        onward = [step.target for step in steps if not step.is_escape]
-        reaches = any(target in can_reach for target in onward)
-        return reaches, reaches and not any(target in can_avoid for target in onward)
-
-    for place in places:
-        default, *others = graph.variants[graph.modules[place]]
-        if others and place not in there:
-            promised = prospects(place, default)
-            yield from (variant for variant in others if prospects(place, variant) < promised)
-
-
-def _places(graph: Graph, module: str) -> set[int]:
-    return {place for place, name in enumerate(graph.modules) if name == module}
-
-
-def _leading_to(goals: set[int], steps: list[Step]) -> set[int | None]:
-    sources: dict[int | None, list[int]] = defaultdict(list)
-    for step in steps:
-        sources[step.target].append(step.source)
-    found: set[int | None] = set(goals)
-    queue = list(goals)
-    for place in queue:
-        fresh = set(sources[place]) - found
-        found |= fresh
-        queue += fresh
-    return found
