@@ -22,16 +22,16 @@ _STAGES = [
     [f.MAJOR_AT_END],
 ]
 _IN_STAGE = np.array([np.isin(range(f.FEATURES), stage) for stage in _STAGES])
-_SIZES = np.array([0.15, 0.08, 0.025, 0.025, 0.04])
+_SIZES = np.array([0.13, 0.09, 0.025, 0.03, 0.04])
 """The usual effect of an alternative on each part, in that part's standard deviations."""
 _IS_NEAR = np.array([True, True, False, False, False])
 _IS_MINOR = np.array([True, False, False, True, False])
-_FAR_CORRELATION = 0.65
+_FAR_CORRELATION = 0.7
 _COMMON_REWARD = 2.2
 """A reward is common if it is at most this many standard deviations of the return."""
 _RAREST = 0.3
 _WHOLE_SIZE = 0.3
-_MINOR_CORRELATION = 0.15
+_MINOR_CORRELATION = 0.1
 _MINOR_PRIOR_DECISIONS = 500
 _RIDGE = 1e-6
 _NEGLIGIBLE = 1e-3
