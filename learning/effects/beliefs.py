@@ -20,13 +20,13 @@ _CONTEXT_MATTERS = 0.5
 
 @dataclass(frozen=True)
 class Belief:
-    """From the calls since some moment. Means and variances are by cell and arm."""
+    """From the calls since some moment. Arrays are by cell and arm."""
 
     context: ContextEffects
     means: Floats
     variances: Floats
     count: Floats
-    """By arm."""
+    """The decisions that bear on the cell."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,10 @@ def beliefs_about(history: History, parts: Parts) -> Beliefs:
 
 def _belief(history: History, parts: Parts, timeline: Timeline, since: int) -> Belief:
     recent = timeline.since(since)
-    posterior = lasting_effects(recent, parts, int(timeline.rank[0]))
+    posterior = lasting_effects(recent, parts, history)
     count = recent.count.sum(axis=0)
     context = context_effects(history, parts, posterior.means, since)
     means = posterior.means @ parts.weights + context.shift
     variances = own_variances(posterior.covariance, count) + context.extra_variance
-    return Belief(context, means, variances, count)
+    bearing = (1 - context.chance) * count + context.chance * context.count
+    return Belief(context, means, variances, bearing)

@@ -35,6 +35,7 @@ class ContextEffects:
     """That context matters at all."""
     shift: Floats
     extra_variance: Floats
+    count: Floats
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,9 @@ class _Fit:
 def context_effects(history: History, parts: Parts, effects: Floats, since: int) -> ContextEffects:
     """What context adds to `effects`, which are by arm and part."""
     chosen: tuple[int, ...] = ()
-    shift, extra = np.zeros((2, 1, len(history.arms)))
+    shift, extra, count = np.zeros((3, 1, len(history.arms)))
     if not (history.cells["rank"] >= since).any():
-        return ContextEffects(chosen, 0, shift, extra)
+        return ContextEffects(chosen, 0, shift, extra, count)
     table = _Table(history, parts, effects, since)
     chances, previous = [1.0], None
     while len(chosen) < _MAX_VARIABLES and (candidates := table.candidates(chosen)):
@@ -68,7 +69,11 @@ def context_effects(history: History, parts: Parts, effects: Floats, since: int)
         extra[:, table.arms] += chance * np.maximum(widening, 0)
         chosen, previous = (*chosen, candidates[best]), fit
         chances.append(chance)
-    return ContextEffects(chosen, max(chances[1:], default=0), shift, extra)
+    if not chosen:
+        return ContextEffects(chosen, 0, shift, extra, count)
+    count = np.zeros(shift.shape)
+    count[:, table.arms] = table.strata(chosen).count
+    return ContextEffects(chosen, chances[1], shift, extra, count)
 
 
 def cell_of(history: History, chosen: tuple[int, ...]) -> Indices:

@@ -9,7 +9,7 @@ import numpy as np
 from learning.effects.features import FEATURES
 from learning.effects.grouping import positions_by_group
 from learning.effects.levels import Codes, Tally, Variable
-from learning.effects.outliers import is_believable, large_reward
+from learning.effects.outliers import believable_limit
 from learning.effects.summary import PAIRS, PRODUCTS, ROW, Rows, Summary
 from learning.episodes import Floats, Indices
 
@@ -30,7 +30,8 @@ class History:
     codes: Codes
     """For each row of `cells`, its level of each variable."""
     variables: list[Variable]
-    large_reward: float
+    decisions_per_call: float
+    """In the whole flow."""
 
 
 def histories(summaries: Sequence[Summary]) -> Iterator[History]:
@@ -44,12 +45,13 @@ def histories(summaries: Sequence[Summary]) -> Iterator[History]:
     products, product_rows = index.join([summary.products for summary in summaries], PRODUCTS)
     recent, codes, variables = _recent_cells(summaries)
     cells, cell_rows = index.join(recent, ROW)
+    depth = blocks["count"].sum() / sum(summary.calls for summary in summaries)
     for number, (point, arms) in enumerate(index.arms_of.items()):
         if len(block_rows[number]):
             matrix = np.zeros((FEATURES, FEATURES))
             matrix[PAIRS] = matrix.T[PAIRS] = products["sums"][product_rows[number]].sum(axis=0)
             own_blocks, own = blocks.take(block_rows[number]), cell_rows[number]
-            yield History(point, arms, own_blocks, matrix, cells.take(own), codes[own], variables, index.large_reward)
+            yield History(point, arms, own_blocks, matrix, cells.take(own), codes[own], variables, depth)
 
 
 class _Index:
@@ -66,7 +68,7 @@ class _Index:
         self._position = np.concatenate([np.arange(size) for size in sizes])
         self._numbers = [np.array([number[name] for name in s.arms]) for s in summaries]
         rewards = np.array([size for summary in summaries for size in summary.largest])
-        self.large_reward = large_reward(rewards, sum(summary.calls for summary in summaries))
+        self._limit = believable_limit(rewards, sum(summary.calls for summary in summaries))
 
     def join(self, tables: list[Rows], dtype: np.dtype[np.void]) -> tuple[Rows, list[Indices]]:
         """The latest summaries' tables as one, and the believable rows of each point."""
@@ -75,8 +77,7 @@ class _Index:
         arm = np.concatenate([numbers[table["arm"]] for numbers, table in pairs])
         rows["arm"] = self._position[arm]
         points = len(self.arms_of)
-        is_kept = is_believable(rows["extreme"], self.large_reward)
-        point = np.where(is_kept, self._point[arm], points)
+        point = np.where(rows["extreme"] <= self._limit, self._point[arm], points)
         return rows, positions_by_group(point, points + 1)
 
 

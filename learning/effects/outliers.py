@@ -4,7 +4,6 @@ One batch cannot tell, so it keeps its extreme calls apart, and the whole histor
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from learning.episodes import Episodes, Floats
 
@@ -31,11 +30,7 @@ def extremes(sizes: Floats) -> Floats:
     return np.where(sizes > limit, sizes, 0)
 
 
-def large_reward(sizes: Floats, calls: int) -> float:
-    """From every batch's largest sizes: the largest that several calls vouch for."""
+def believable_limit(sizes: Floats, calls: int) -> float:
+    """From every batch's largest sizes. Extreme calls above the limit are left out."""
     witnesses = largest(sizes, _WITNESSES + calls // _CALLS_PER_EXTRA_WITNESS)
-    return float(witnesses[0]) if len(witnesses) else 0
-
-
-def is_believable(sizes: Floats, vouched_for: float) -> NDArray[np.bool_]:
-    return sizes <= _RATIO * vouched_for
+    return _RATIO * float(witnesses[0]) if len(witnesses) else 0

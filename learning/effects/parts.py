@@ -22,14 +22,10 @@ _STAGES = [
     [f.MAJOR_AT_END],
 ]
 _IN_STAGE = np.array([np.isin(range(f.FEATURES), stage) for stage in _STAGES])
-_SIZES = np.array([0.13, 0.09, 0.025, 0.03, 0.04])
+_SIZES = np.array([0.13, 0.08, 0.02, 0.025, 0.035])
 """The usual effect of an alternative on each part, in that part's standard deviations."""
 _IS_NEAR = np.array([True, True, False, False, False])
-_IS_MINOR = np.array([True, False, False, True, False])
 _FAR_CORRELATION = 0.7
-_COMMON_REWARD = 2.2
-"""A reward is common if it is at most this many standard deviations of the return."""
-_RAREST = 0.3
 _WHOLE_SIZE = 0.3
 _MINOR_CORRELATION = 0.1
 _MINOR_PRIOR_DECISIONS = 500
@@ -75,10 +71,7 @@ def split_return(history: History) -> Parts:
     total = np.linalg.norm(weights)
     kept = weights > _NEGLIGIBLE * total
     loadings = loadings[:, kept] / weights[kept]
-    # A given lift is fewer standard deviations when the reward that counts is rare.
-    commonness = np.clip(_COMMON_REWARD * total / history.large_reward, _RAREST, 1)
-    sizes = _SIZES * np.where(_IS_MINOR, 1, commonness)
-    parts = Parts(centre, loadings, weights[kept] / total, sizes[kept], _IS_NEAR[kept])
+    parts = Parts(centre, loadings, weights[kept] / total, _SIZES[kept], _IS_NEAR[kept])
     return _with_independent_effects(parts)
 
 

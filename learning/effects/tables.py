@@ -9,9 +9,9 @@ from learning.effects.history import History
 from learning.episodes import Floats
 from learning.thompson import floor_after
 
-_SPREAD = 0.15
-_OPTIMISM = 0.45
-_FLOOR_DECAY = 0.2
+_SPREAD = 0.12
+_OPTIMISM = 0.48
+_FLOOR_DECAY = 0.1
 _MIN_FLOOR = 0.002
 _PATIENCE = 3.5
 """Finding out fast, a rival keeps its full share until it is this many errors behind."""
@@ -54,6 +54,7 @@ def _scores(belief: Belief, *, fast: bool) -> Floats:
         return np.stack([belief.means, deviations], axis=2)
     # The longer a point has run, the longer it is likely to, and the more a neglected arm is
     # worth another look.
-    neglect = np.sqrt(np.log((belief.count.sum() + 1) / (belief.count + 1)))
+    count = belief.count + 1
+    neglect = np.sqrt(np.log(count.sum(axis=1, keepdims=True) / count))
     scores = belief.means + _OPTIMISM * neglect * deviations
     return np.stack([scores, np.maximum(_SPREAD * deviations, 10.0**-_DECIMALS)], axis=2)

@@ -10,6 +10,7 @@ has a second effect on the far parts, which may be absent and otherwise fades.
 
 import numpy as np
 
+from learning.effects.history import History
 from learning.effects.parts import Parts
 from learning.effects.shrinkage import Evidence, Posterior, shrink
 from learning.effects.strata import Timeline
@@ -18,18 +19,20 @@ from learning.episodes import Floats, Indices
 _SPEEDS = np.array([0.004, 0.04, 0.2, 1]) ** 2 / 1000
 """Variances per call: the steps listed are over 1,000 calls, in standard deviations."""
 _SPEED_CHANCES = np.array([0.7, 0.2, 0.08, 0.02])
+_RISE_PER_POINT = 0.008
 _PERIODS = 32
 _OFFERS = 3
 _FADING_SIZE = 2.0
 """At the first call, over the size of the lasting effects."""
 _FADING_CALLS = 500
-_FADING_CHANCE = 0.5
+_FADING_CHANCE = 0.35
 
 
-def lasting_effects(timeline: Timeline, parts: Parts, first_rank: int) -> Posterior:
+def lasting_effects(timeline: Timeline, parts: Parts, history: History) -> Posterior:
     arms = timeline.count.shape[1]
-    fading = _FADING_SIZE * np.exp((first_rank - timeline.rank) / _FADING_CALLS)[:, None]
-    both = _evidence(timeline, fading)
+    age = timeline.rank - history.blocks["rank"].min()
+    fading = _FADING_SIZE * np.exp(-age / _FADING_CALLS)[:, None]
+    both = _evidence(timeline, fading, _speed_chances(parts, history.decisions_per_call))
     is_lasting = np.arange(2 * arms) < arms
     chance = np.where(parts.is_near, 1e-100, _FADING_CHANCE)
     either = Evidence(
@@ -41,7 +44,13 @@ def lasting_effects(timeline: Timeline, parts: Parts, first_rank: int) -> Poster
     return Posterior(found.means[:arms], found.covariance[:arms, :arms], found.log_evidence)
 
 
-def _evidence(timeline: Timeline, fading: Floats) -> Evidence:
+def _speed_chances(parts: Parts, decisions_per_call: float) -> Floats:
+    """In a long flow the outcome is sure to rise, and each point's leader would take the credit."""
+    is_too_slow = _SPEEDS < (_RISE_PER_POINT * max(decisions_per_call - 2, 0)) ** 2 / 1000
+    return _SPEED_CHANCES[:, None] * np.where(np.outer(is_too_slow, ~parts.is_near), 0.003, 1)
+
+
+def _evidence(timeline: Timeline, fading: Floats, speed_chances: Floats) -> Evidence:
     """On each arm's lasting effect and then on its fading one, for each speed of the baseline."""
     plain, mixed, faded = (
         timeline.information(fading**power) for power in range(3)
@@ -50,7 +59,7 @@ def _evidence(timeline: Timeline, fading: Floats) -> Evidence:
     within = np.vstack([own_scores.sum(axis=0), (own_scores * fading[..., None]).sum(axis=0)])
     information = np.tile(np.block([[plain, mixed], [mixed, faded]]), (len(_SPEEDS), 1, 1))
     scores = np.tile(within, (len(_SPEEDS), 1, 1))
-    log_chances = np.tile(np.log(_SPEED_CHANCES)[:, None], scores.shape[2])
+    log_chances = np.log(speed_chances)
     offers, uses = np.unique(timeline.offer, return_counts=True)
     for position in np.argsort(-uses, kind="stable")[:_OFFERS]:
         if uses[position] > 1:
