@@ -15,6 +15,7 @@ from learning.effects.trend import lasting_effects
 from learning.episodes import Floats
 
 _MIN_SUSPICION = 0.03
+_LIKELY = 0.8
 _CONTEXT_MATTERS = 0.5
 
 
@@ -35,6 +36,7 @@ class Beliefs:
     """One belief, or two while a change is suspected."""
     comparable: list[Rows]
     """The point's rows: all together, or apart for each context where context matters."""
+    likely_change: int | None
 
 
 def beliefs_about(history: History, parts: Parts) -> Beliefs:
@@ -51,12 +53,13 @@ def beliefs_about(history: History, parts: Parts) -> Beliefs:
         comparable = [history.cells[cell == number] for number in np.unique(cell)]
         timelines = [timeline_from(rows) for rows in comparable]
     memory = memory_of(timelines, parts)
+    change = memory.suspect if memory.chance > _LIKELY else None
     if memory.start > min(own.rank[0] for own in timelines):
-        belief = _belief(history, parts, timeline, memory.start)
+        belief, change = _belief(history, parts, timeline, memory.start), change or memory.start
     if memory.chance < _MIN_SUSPICION:
-        return Beliefs([(1, belief)], comparable)
+        return Beliefs([(1, belief)], comparable, change)
     afresh = _belief(history, parts, timeline, memory.suspect)
-    return Beliefs([(1 - memory.chance, belief), (memory.chance, afresh)], comparable)
+    return Beliefs([(1 - memory.chance, belief), (memory.chance, afresh)], comparable, change)
 
 
 def _belief(history: History, parts: Parts, timeline: Timeline, since: int) -> Belief:

@@ -10,21 +10,22 @@ from learning.effects.strata import Timeline, timeline_of
 from learning.effects.summary import Rows
 from learning.episodes import Floats
 
-_THRESHOLD = 4.5
+_THRESHOLD = 4.7
 """In standard errors. It allows for looking at every arm and moment, after every update."""
-_MIN_INFORMATION = 10
+_THRESHOLD_IF_EXPECTED = 3.0
+_MIN_INFORMATION = 5
 
 
-def latest_change(rows: Rows, arms: int) -> int | None:
-    """The rank of the first call after the latest change."""
+def latest_change(rows: Rows, arms: int, expected: int | None) -> int | None:
+    """The rank of the first call after the latest change. `expected` needs less proof."""
     values = np.column_stack([rows["count"], rows["sums"] @ RETURN, rows["squares"]])
     timeline, change = timeline_of(rows, values, arms), None
-    while (found := _clearest_change(timeline)) is not None:
+    while (found := _clearest_change(timeline, expected)) is not None:
         timeline, change = timeline.since(found), found
     return change
 
 
-def _clearest_change(timeline: Timeline) -> int | None:
+def _clearest_change(timeline: Timeline, expected: int | None) -> int | None:
     """Where some arm's running lead strays furthest from what constant effects would give."""
     is_boundary = np.diff(timeline.rank) > 0
     if not is_boundary.any():
@@ -40,9 +41,13 @@ def _clearest_change(timeline: Timeline) -> int | None:
     noise /= np.maximum(before + after, 1) ** 2
     # Bernstein's correction: a few rare rewards can stray further than a normal law allows.
     squared_errors = strayed**2 / (noise + reach * (strayed / 3 + 1e-6 * reach))
-    is_fair = is_boundary[:, None] & (np.minimum(before, after) >= _MIN_INFORMATION)
-    clearest = (squared_errors * is_fair).max(axis=1)
-    return int(timeline.rank[clearest.argmax() + 1]) if clearest.max() > _THRESHOLD**2 else None
+    shorter = np.minimum(before, after)
+    # A long history holds many short stretches, so a short one must stray further.
+    needed = _THRESHOLD**2 + 2 * np.log((before + after + 2) / (2 * shorter + 2))
+    needed[timeline.rank[1:] == expected] = _THRESHOLD_IF_EXPECTED**2
+    is_fair = is_boundary[:, None] & (shorter >= _MIN_INFORMATION)
+    clearest = (squared_errors / needed * is_fair).max(axis=1)
+    return int(timeline.rank[clearest.argmax() + 1]) if clearest.max() > 1 else None
 
 
 def _residuals(timeline: Timeline) -> Floats:

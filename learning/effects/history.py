@@ -51,7 +51,9 @@ def histories(summaries: Sequence[Summary]) -> Iterator[History]:
             matrix = np.zeros((FEATURES, FEATURES))
             matrix[PAIRS] = matrix.T[PAIRS] = products["sums"][product_rows[number]].sum(axis=0)
             own_blocks, own = blocks.take(block_rows[number]), cell_rows[number]
-            yield History(point, arms, own_blocks, matrix, cells.take(own), codes[own], variables, depth)
+            yield History(
+                point, arms, own_blocks, matrix, cells.take(own), codes[own], variables, depth
+            )
 
 
 class _Index:
@@ -72,7 +74,7 @@ class _Index:
 
     def join(self, tables: list[Rows], dtype: np.dtype[np.void]) -> tuple[Rows, list[Indices]]:
         """The latest summaries' tables as one, and the believable rows of each point."""
-        rows = np.frombuffer(bytearray().join(table.data for table in tables), dtype)
+        rows = np.frombuffer(bytearray().join(table.view(np.uint8).data for table in tables), dtype)
         pairs = zip(self._numbers[-len(tables) :], tables, strict=True)
         arm = np.concatenate([numbers[table["arm"]] for numbers, table in pairs])
         rows["arm"] = self._position[arm]

@@ -31,7 +31,9 @@ def learn(summaries: Sequence[Summary], fast_points: Collection[str] = ()) -> Le
         # Verdicts are about the whole return, so that is what finding out must be sure of.
         beliefs = beliefs_about(history, whole if fast else split_return(history))
         tables[history.point] = table_of(history, beliefs, fast=fast)
-        found = [latest_change(rows, len(history.arms)) for rows in beliefs.comparable]
+        # Uneven traffic leaves few direct comparisons, so the arms' own levels may vouch too.
+        expected = None if fast else beliefs.likely_change
+        found = [latest_change(rows, len(history.arms), expected) for rows in beliefs.comparable]
         if ranks := [rank for rank in found if rank is not None]:
             changes[history.point] = max(ranks)
     return Learned({"format": FORMAT, "points": tables}, changes)

@@ -26,7 +26,7 @@ _SIZES = np.array([0.13, 0.08, 0.02, 0.025, 0.035])
 """The usual effect of an alternative on each part, in that part's standard deviations."""
 _IS_NEAR = np.array([True, True, False, False, False])
 _FAR_CORRELATION = 0.7
-_WHOLE_SIZE = 0.3
+_WHOLE_SIZE = 0.15
 _MINOR_CORRELATION = 0.1
 _MINOR_PRIOR_DECISIONS = 500
 _RIDGE = 1e-6

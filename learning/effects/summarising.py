@@ -20,6 +20,8 @@ _LARGEST_REWARD = 1e100
 """Its square, summed over any log, is still a finite number."""
 
 _Key = TypeVar("_Key", bound=Hashable)
+_ArmList = tuple[str, tuple[str, ...]]
+"""A point and the arms that were eligible at it."""
 
 
 def summarise(episodes: Episodes) -> Summary:
@@ -28,11 +30,12 @@ def summarise(episodes: Episodes) -> Summary:
     extremes = outliers.extremes(sizes)
     used, menu = np.unique(episodes.decisions["menu"], return_inverse=True)
     menus = [episodes.menus[position] for position in used.tolist()]
-    arms, arm = _arms_played(menus, menu, episodes.decisions["played"])
+    lists, listed = _numbered([(offered.point, offered.arms) for offered in menus])
+    arms, arm = _arms_played(lists, listed[menu], episodes.decisions["played"])
     point = _numbered([name for name, _ in arms])[1][arm]
 
     rows = np.zeros(len(menu), ROW)
-    rows["arm"], rows["offer"], rows["count"] = arm, _offers(menus, menu), 1
+    rows["arm"], rows["offer"], rows["count"] = arm, _offers(lists, listed[menu]), 1
     rows["extreme"] = extremes[episodes.decision_calls]
     rows["sums"] = features_of(episodes, point, extremes == 0)
     rows["squares"] = (rows["sums"] @ RETURN) ** 2
@@ -62,27 +65,25 @@ def _numbered(keys: Sequence[_Key]) -> tuple[list[_Key], Indices]:
 
 
 def _arms_played(
-    menus: list[Menu], menu: Indices, played: Indices
+    lists: list[_ArmList], listed: Indices, played: Indices
 ) -> tuple[list[tuple[str, str]], Indices]:
-    choice, first = groups_of(menu, played)
-    pairs = zip(menu[first].tolist(), played[first].tolist(), strict=True)
-    names = [(menus[m].point, menus[m].arms[position]) for m, position in pairs]
-    arms = sorted(set(names))
-    number = {name: position for position, name in enumerate(arms)}
-    return arms, np.array([number[name] for name in names], np.intp)[choice]
+    choice, first = groups_of(listed, played)
+    pairs = zip(listed[first].tolist(), played[first].tolist(), strict=True)
+    arms, arm = _numbered([(lists[n][0], lists[n][1][position]) for n, position in pairs])
+    return arms, arm[choice]
 
 
-def _offers(menus: list[Menu], menu: Indices) -> Indices:
+def _offers(lists: list[_ArmList], listed: Indices) -> Indices:
     """Arms are compared within one offer, since eligibility may pick out the easy callers."""
-    offers, offer = _numbered([(offered.point, frozenset(offered.arms)) for offered in menus])
-    uses = np.bincount(offer[menu]).tolist()
+    offers, offer = _numbered([(point, frozenset(arms)) for point, arms in lists])
+    uses = np.bincount(offer[listed]).tolist()
     names = [zlib.crc32("\n".join(sorted(arms)).encode(errors="replace")) for _, arms in offers]
     kept: Counter[str] = Counter()
     for position in sorted(range(len(offers)), key=lambda p: (-uses[p], names[p])):
         kept[offers[position][0]] += 1
         if kept[offers[position][0]] > _OFFERS_PER_POINT:
             names[position] = _RARE_OFFERS
-    return np.array(names, np.intp)[offer[menu]]
+    return np.array(names, np.intp)[offer[listed]]
 
 
 def _context_codes(

@@ -58,16 +58,18 @@ class Summary:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Summary":
-        line, _, body = bytes(data).partition(b"\n")
-        version, *head = json.loads(line)
+        data = bytes(data)  # Some databases hand back a memoryview.
+        start = data.index(b"\n") + 1
+        body = memoryview(data)[start:]
+        version, *head = json.loads(data[:start])
         if version != _VERSION:
             raise ValueError(f"This summary has version {version}: rebuild it from the call log.")
         calls, largest, arms, variables, block_count, product_count = head
         blocks = np.frombuffer(body, ROW, block_count)
         products = np.frombuffer(body, PRODUCTS, product_count, blocks.nbytes)
-        packed_cells = body[blocks.nbytes + products.nbytes :]
+        packed_cells = bytes(body[blocks.nbytes + products.nbytes :])
         arms = [(point, arm) for point, arm in arms]
-        return cls(calls, largest, arms, variables, blocks.copy(), products.copy(), packed_cells)
+        return cls(calls, largest, arms, variables, blocks, products, packed_cells)
 
 
 def pack_cells(rows: Rows, codes: Codes) -> bytes:

@@ -46,15 +46,13 @@ def lasting_effects(timeline: Timeline, parts: Parts, history: History) -> Poste
 
 def _speed_chances(parts: Parts, decisions_per_call: float) -> Floats:
     """In a long flow the outcome is sure to rise, and each point's leader would take the credit."""
-    is_too_slow = _SPEEDS < (_RISE_PER_POINT * max(decisions_per_call - 2, 0)) ** 2 / 1000
+    is_too_slow = (_RISE_PER_POINT * max(decisions_per_call - 2, 0)) ** 2 / 1000 > _SPEEDS
     return _SPEED_CHANCES[:, None] * np.where(np.outer(is_too_slow, ~parts.is_near), 0.003, 1)
 
 
 def _evidence(timeline: Timeline, fading: Floats, speed_chances: Floats) -> Evidence:
     """On each arm's lasting effect and then on its fading one, for each speed of the baseline."""
-    plain, mixed, faded = (
-        timeline.information(fading**power) for power in range(3)
-    )
+    plain, mixed, faded = (timeline.information(fading**power) for power in range(3))
     own_scores = timeline.scores()
     within = np.vstack([own_scores.sum(axis=0), (own_scores * fading[..., None]).sum(axis=0)])
     information = np.tile(np.block([[plain, mixed], [mixed, faded]]), (len(_SPEEDS), 1, 1))
