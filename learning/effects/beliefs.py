@@ -36,7 +36,8 @@ class Beliefs:
     """One belief, or two while a change is suspected."""
     comparable: list[Rows]
     """The point's rows: all together, or apart for each context where context matters."""
-    likely_change: int | None
+    likely_start: int
+    """The call since which the effects have probably held still."""
 
 
 def beliefs_about(history: History, parts: Parts) -> Beliefs:
@@ -53,9 +54,10 @@ def beliefs_about(history: History, parts: Parts) -> Beliefs:
         comparable = [history.cells[cell == number] for number in np.unique(cell)]
         timelines = [timeline_from(rows) for rows in comparable]
     memory = memory_of(timelines, parts)
-    change = memory.suspect if memory.chance > _LIKELY else None
-    if memory.start > min(own.rank[0] for own in timelines):
-        belief, change = _belief(history, parts, timeline, memory.start), change or memory.start
+    # Calls too old to be checked for change by context are forgotten too.
+    if memory.start > first:
+        belief = _belief(history, parts, timeline, memory.start)
+    change = memory.suspect if memory.chance > _LIKELY else memory.start
     if memory.chance < _MIN_SUSPICION:
         return Beliefs([(1, belief)], comparable, change)
     afresh = _belief(history, parts, timeline, memory.suspect)

@@ -17,8 +17,6 @@ from learning.episodes import Floats, Indices
 _PRIOR_ODDS = 0.15
 _CANDIDATES_AT_FULL_ODDS = 4
 _MIN_CHANCE = 0.1
-_INTERACTION = 1.0
-"""The size of an arm's effect in one context, over that of its effect in all."""
 _NEIGHBOURS = 0.7
 """The correlation of effects between adjoining ranges of a number."""
 _MAX_VARIABLES = 3
@@ -134,12 +132,13 @@ class _Table:
         return [self._history.variables[variable].levels for variable in chosen]
 
     def _prior_root(self, position: int) -> Floats:
+        """An arm's effect in one level is taken to be about as large as its effect in all."""
         variable = self._history.variables[position]
         first = 1 + len(variable.description["categories"])
         root = np.eye(variable.levels)
         for level in range(first + 1, variable.levels):
             root[level] = _NEIGHBOURS * root[level - 1] + (1 - _NEIGHBOURS**2) ** 0.5 * root[level]
-        return _INTERACTION * root
+        return root
 
 
 def _less_baselines(rows: Rows, values: Floats, effects: Floats) -> Floats:

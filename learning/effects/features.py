@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from learning.effects.grouping import Flags
 from learning.episodes import Episodes, Floats, Indices, sum_by
 
 FEATURES = 8
@@ -23,7 +24,7 @@ _MINOR_DEVIATIONS = 0.26
 _MINOR_OVER_MID_CALL = 1.41
 
 
-def features_of(episodes: Episodes, point: Indices, is_ordinary: Floats) -> Floats:
+def features_of(episodes: Episodes, point: Indices, is_ordinary: Flags) -> Floats:
     """A row for each decision, given its point's number. `is_ordinary` is by call."""
     ranks = episodes.decisions["rank"]
     minor, major = _rewards_before_next_decision(episodes, _minor_limit(episodes, is_ordinary))
@@ -44,11 +45,11 @@ def features_of(episodes: Episodes, point: Indices, is_ordinary: Floats) -> Floa
     return np.column_stack([columns[feature] for feature in range(FEATURES)])
 
 
-def _minor_limit(episodes: Episodes, is_ordinary: Floats) -> float:
-    totals = episodes.totals[is_ordinary > 0]
+def _minor_limit(episodes: Episodes, is_ordinary: Flags) -> float:
+    totals = episodes.totals[is_ordinary]
     limit = _MINOR_DEVIATIONS * float(totals.std()) if len(totals) else 0.0
     # A batch that happens to hold no large reward must not promote the small ones.
-    rewards = episodes.rewards[is_ordinary[episodes.reward_calls] > 0]
+    rewards = episodes.rewards[is_ordinary[episodes.reward_calls]]
     mid_call = rewards["value"][:-1][rewards["rank"][1:] == rewards["rank"][:-1]]
     if len(mid_call):
         return max(limit, _MINOR_OVER_MID_CALL * float(np.median(np.abs(mid_call))))

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from learning.episodes import Floats, Indices
 
+Flags = NDArray[np.bool_]
+
 
 def groups_of(*columns: NDArray[Any]) -> tuple[Indices, Indices]:
     """Each row's group and each group's first row. Groups are sorted by the columns, in order."""

@@ -32,7 +32,7 @@ def learn(summaries: Sequence[Summary], fast_points: Collection[str] = ()) -> Le
         beliefs = beliefs_about(history, whole if fast else split_return(history))
         tables[history.point] = table_of(history, beliefs, fast=fast)
         # Uneven traffic leaves few direct comparisons, so the arms' own levels may vouch too.
-        expected = None if fast else beliefs.likely_change
+        expected = None if fast else beliefs.likely_start
         found = [latest_change(rows, len(history.arms), expected) for rows in beliefs.comparable]
         if ranks := [rank for rank in found if rank is not None]:
             changes[history.point] = max(ranks)

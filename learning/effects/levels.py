@@ -28,7 +28,7 @@ _RANGES = 6
 
 def encode(contexts: Sequence[str], calls: Sequence[int]) -> tuple[dict[str, Tally], Codes]:
     """For distinct contexts and the calls that met each: a column of codes for each variable."""
-    parsed = [json.loads(context) if context else {} for context in contexts]
+    parsed = [json.loads(context or "{}") for context in contexts]
     tallies, columns = {}, []
     for name in sorted({name for context in parsed for name in context}):
         tally, codes = _encode_variable([context.get(name) for context in parsed], calls)
@@ -104,5 +104,9 @@ class Variable:
         return level_count(self.description)
 
     def recode(self, tally: Tally, codes: Codes) -> Codes:
-        levels = [OTHER, *(level_of(self.description, level) for level, _ in tally)]
-        return np.array(levels, np.uint8)[codes]
+        return np.array([OTHER, *(self._level(level) for level, _ in tally)], np.uint8)[codes]
+
+    def _level(self, level: Level) -> int:
+        if isinstance(level, str):
+            return int(self.description["categories"].get(level, OTHER))
+        return level_of(self.description, level)

@@ -8,9 +8,9 @@ more sharply, and alternatives differ more on them, so they are believed sooner.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from learning.effects import features as f
+from learning.effects.grouping import Flags
 from learning.effects.history import History
 from learning.episodes import Floats
 
@@ -44,7 +44,7 @@ class Parts:
     weights: Floats
     """The worth of each part, in standard deviations of the return."""
     sizes: Floats
-    is_near: NDArray[np.bool_]
+    is_near: Flags
 
 
 def whole_return(history: History) -> Parts | None:

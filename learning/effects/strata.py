@@ -51,8 +51,9 @@ class Timeline(Strata):
 
     def since(self, rank: int) -> "Timeline":
         start = np.searchsorted(self.rank, rank)
-        columns = (self.count, self.sums, self.rank, self.offer)
-        return Timeline(*(column[start:] for column in columns))
+        return Timeline(
+            self.count[start:], self.sums[start:], self.rank[start:], self.offer[start:]
+        )
 
 
 def counts_and_sums(rows: Rows, parts: Parts) -> Floats:

@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 
 from learning.effects.beliefs import Belief, Beliefs
+from learning.effects.grouping import Flags
 from learning.effects.history import History
 from learning.episodes import Floats
 from learning.thompson import floor_after
 
 _SPREAD = 0.12
+"""The share of the posterior's spread that is sampled. Optimism does most of the exploring."""
 _OPTIMISM = 0.48
 _FLOOR_DECAY = 0.1
 _MIN_FLOOR = 0.002
@@ -37,13 +39,13 @@ def table_of(history: History, beliefs: Beliefs, *, fast: bool) -> dict[str, Any
     }
 
 
-def _is_on_trial(history: History) -> Floats:
+def _is_on_trial(history: History) -> Flags:
     """Newcomers are left out of the table, which gives them an even share, until they are known."""
     rows, arms = history.blocks, len(history.arms)
     is_first = rows["rank"] == rows["rank"].min()
     count = np.bincount(rows["arm"], rows["count"], arms)
     is_newcomer = ~np.isin(range(arms), rows["arm"][is_first])
-    on_trial: Floats = is_newcomer & (count < min(_TRIAL_DECISIONS, count.mean() / 4))
+    on_trial: Flags = is_newcomer & (count < min(_TRIAL_DECISIONS, count.mean() / 4))
     return on_trial
 
 

@@ -20,6 +20,7 @@ _SPEEDS = np.array([0.004, 0.04, 0.2, 1]) ** 2 / 1000
 """Variances per call: the steps listed are over 1,000 calls, in standard deviations."""
 _SPEED_CHANCES = np.array([0.7, 0.2, 0.08, 0.02])
 _RISE_PER_POINT = 0.008
+_TOO_SLOW_ODDS = 0.003
 _PERIODS = 32
 _OFFERS = 3
 _FADING_SIZE = 2.0
@@ -47,7 +48,9 @@ def lasting_effects(timeline: Timeline, parts: Parts, history: History) -> Poste
 def _speed_chances(parts: Parts, decisions_per_call: float) -> Floats:
     """In a long flow the outcome is sure to rise, and each point's leader would take the credit."""
     is_too_slow = (_RISE_PER_POINT * max(decisions_per_call - 2, 0)) ** 2 / 1000 > _SPEEDS
-    return _SPEED_CHANCES[:, None] * np.where(np.outer(is_too_slow, ~parts.is_near), 0.003, 1)
+    is_unlikely = np.outer(is_too_slow, ~parts.is_near)
+    chances: Floats = _SPEED_CHANCES[:, None] * np.where(is_unlikely, _TOO_SLOW_ODDS, 1)
+    return chances
 
 
 def _evidence(timeline: Timeline, fading: Floats, speed_chances: Floats) -> Evidence:

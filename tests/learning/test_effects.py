@@ -323,3 +323,14 @@ def test_two_arms_are_served_by_their_chance_of_being_best():
     table = {"floor": 0.1, "patience": 0, "arms": {"a": 0, "b": 1, "c": 2}, "beliefs": [belief]}
     shares = Policy({"format": 1, "points": {"p": table}}).probabilities("p", "", ["b", "a"])
     assert shares == pytest.approx(0.9 * np.array([0.841345, 0.158655]) + 0.05, abs=1e-6)
+
+
+def test_an_old_change_stays_learned_when_context_only_reaches_back_so_far(monkeypatch):
+    def script(call):
+        plan = call.random.choice("xy")
+        chosen = call.choose("abc", plan=plan)
+        lead = {"a": 0.4 if plan == "y" else -0.3, "b": 0.2 if call.rank < 6_000 else -0.1, "c": 0}
+        call.reward(1, 0.4 + lead[chosen])
+
+    monkeypatch.setattr("learning.effects.history._CONTEXT_BATCHES", 3)
+    assert Line().run(script, 9_000, every=9_000).shares("abc", plan="x")["c"] > 0.9

@@ -26,7 +26,7 @@ class VowpalWabbit(_Library):
     """`--cb_explore_adf` with every context value crossed with every alternative."""
 
     def __init__(self, points: Sequence[Point], seed: int, options: str) -> None:
-        from vowpalwabbit import Workspace
+        from vowpalwabbit import Workspace  # type: ignore[import-not-found, unused-ignore]
 
         super().__init__(points, seed)
         command = f"--cb_explore_adf --cb_type mtr -q ca -b 12 --quiet {options}"
@@ -59,7 +59,7 @@ class LinTS(_Library):
     """MABWiser's linear Thompson sampling on an intercept and one-hot context."""
 
     def __init__(self, points: Sequence[Point], seed: int, alpha: float, ridge: float) -> None:
-        from mabwiser.mab import MAB, LearningPolicy
+        from mabwiser.mab import MAB, LearningPolicy  # type: ignore[import-not-found, unused-ignore]
 
         super().__init__(points, seed)
         policy = LearningPolicy.LinTS(alpha=alpha, l2_lambda=ridge)

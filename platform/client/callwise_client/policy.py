@@ -5,7 +5,7 @@ A policy is plain data, ``{"format": 1, "points": {POINT: TABLE}}``. The default
     {"floor": 0.002, "patience": 0, "arms": {ARM: POSITION},
      "beliefs": [{"weight": 1, "variables": [VARIABLE], "cells": [[[SCORE, SPREAD], ...]]}]}
 
-A variable is ``{"name": NAME, "categories": {VALUE: LEVEL}, "cuts": [NUMBER]}``, with cuts only if
+A variable is ``{"name": NAME, "categories": {JSON: LEVEL}, "cuts": [NUMBER]}``, with cuts only if
 it takes numbers. There is a cell for each combination of levels, and in it a pair for each arm.
 CBRL writes::
 
@@ -49,8 +49,8 @@ def is_number(value: Any) -> bool:
 
 
 def category(value: Any) -> str:
-    text = value if isinstance(value, str) else json.dumps(value)
-    return text[:_LONGEST_CATEGORY]
+    """In JSON, whose escapes any database can store."""
+    return json.dumps(value)[:_LONGEST_CATEGORY]
 
 
 def level_count(variable: Mapping[str, Any]) -> int:
@@ -145,7 +145,7 @@ def _row(table: Mapping[str, Any], cells: Sequence[int], arms: Sequence[str]) ->
     return row
 
 
-def _odds_against_leader(scores: Sequence[Sequence[float]], patience: float) -> list[float]:
+def _odds_against_leader(scores: Sequence[list[float]], patience: float) -> list[float]:
     """Thompson sampling in closed form: exact for two arms, and close for more."""
     best, best_spread = max(scores)
     behind = ((best - score) / math.hypot(spread, best_spread) for score, spread in scores)
