@@ -9,6 +9,7 @@ impressions, and each arm's observed click rate is taken as its true one.
 import argparse
 import asyncio
 import json
+import math
 import os
 import re
 import sys
@@ -31,7 +32,7 @@ from benchmarks.server import Installation
 from benchmarks.tables import read_table
 from dialogue_apps.engine.inputs import Decide, End, Reward
 from dialogue_apps.flow.settings import AppSettings
-from learning.rehearsal import Rehearsal
+from learning.rehearsal import Rehearsal, calls_between_updates
 
 POINT = "headline"
 CALLS_PER_SECOND = 300
@@ -95,6 +96,18 @@ def play_in_process(test: Test, seed: int) -> float:
     return expected
 
 
+def play_beta_thompson(test: Test, seed: int) -> float:
+    """The textbook peer, from a flat prior, updated as often as the product is."""
+    random, rates = np.random.default_rng([seed, test.calls]), np.array([*test.rates.values()])
+    served, clicks = np.zeros(len(rates), int), np.zeros(len(rates), int)
+    while left := test.calls - int(served.sum()):
+        size = min(left, math.ceil(calls_between_updates(test.calls - left)))
+        draws = random.beta(1 + clicks, 1 + served - clicks, (size, len(rates)))
+        counts = np.bincount(draws.argmax(axis=1), minlength=len(rates))
+        served, clicks = served + counts, clicks + random.binomial(counts, rates)
+    return float(served @ rates)
+
+
 async def play_over_http(test: Test, seed: int, url: str, key: str) -> dict[str, Any]:
     random, rates, started = Random(seed), [], time.perf_counter()
     async with connect(url, "replay", key) as api:
@@ -146,9 +159,13 @@ def main() -> None:
         clicks = list(pool.map(play_in_process, tests, repeat(options.seed)))
     gain, low = gain_and_bound(tests, clicks, options.seed)
     best, _ = gain_and_bound(tests, [t.calls * max(t.rates.values()) for t in tests], options.seed)
+    peer, _ = gain_and_bound(
+        tests, [play_beta_thompson(t, options.seed) for t in tests], options.seed
+    )
     calls, seconds = sum(test.calls for test in tests), time.perf_counter() - started
     print(f"In process: {len(tests)} tests, {calls:,} calls, in {seconds:.0f} s")
     print(f"Gain over the even split: {gain:.3f} (at least {low:.3f}; hindsight gets {best:.3f})")
+    print(f"Beta Thompson sampling, with no holdout: {peer:.3f}")
 
     with tempfile.TemporaryDirectory() as folder:
         installation = Installation(Path(folder))
@@ -161,7 +178,7 @@ def main() -> None:
             **http
         )
     )
-    figures = {"gain": gain, "gain_low": low, "gain_hindsight": best}
+    figures = {"gain": gain, "gain_low": low, "gain_beta_thompson": peer, "gain_hindsight": best}
     summary = {name: round(value, 4) for name, value in figures.items()}
     print(json.dumps({**summary, "tests": len(tests), "calls": calls, "http": http}))
 

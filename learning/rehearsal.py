@@ -7,13 +7,12 @@ from learning.digests import BATCH_CALLS, Digest, Recipe
 from learning.episodes import Episodes, Log, from_logs, merge
 from learning.learner import Lesson
 
-_SMALLEST_BATCH = 20
-_GROWTH = 0.04
+
+def calls_between_updates(so_far: int) -> float:
+    return max(20, 0.04 * so_far)
 
 
 class Rehearsal:
-    """Learns after every 20 calls at first, and then whenever the log has grown by 4%."""
-
     def __init__(self, program: Program, seed: int) -> None:
         self.program = program
         self.policy = Policy()
@@ -32,7 +31,7 @@ class Rehearsal:
 
     def settle(self, call: Conversation) -> None:
         self._unread.append(call.log)
-        if len(self._unread) >= max(_SMALLEST_BATCH, _GROWTH * self._learned):
+        if len(self._unread) >= calls_between_updates(self._learned):
             self.learn()
 
     def learn(self) -> Lesson:

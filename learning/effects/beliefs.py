@@ -15,18 +15,19 @@ from learning.effects.trend import lasting_effects
 from learning.episodes import Floats
 
 _MIN_SUSPICION = 0.03
+_LIKELY = 0.8
 _CONTEXT_MATTERS = 0.5
 
 
 @dataclass(frozen=True)
 class Belief:
-    """From the calls since some moment. Means and variances are by cell and arm."""
+    """From the calls since some moment. Arrays are by cell and arm."""
 
     context: ContextEffects
     means: Floats
     variances: Floats
     count: Floats
-    """By arm."""
+    """The decisions that bear on the cell."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class Beliefs:
     """One belief, or two while a change is suspected."""
     comparable: list[Rows]
     """The point's rows: all together, or apart for each context where context matters."""
+    likely_start: int
+    """The call since which the effects have probably held still."""
 
 
 def beliefs_about(history: History, parts: Parts) -> Beliefs:
@@ -51,19 +54,22 @@ def beliefs_about(history: History, parts: Parts) -> Beliefs:
         comparable = [history.cells[cell == number] for number in np.unique(cell)]
         timelines = [timeline_from(rows) for rows in comparable]
     memory = memory_of(timelines, parts)
-    if memory.start > min(own.rank[0] for own in timelines):
+    # Calls too old to be checked for change by context are forgotten too.
+    if memory.start > first:
         belief = _belief(history, parts, timeline, memory.start)
+    change = memory.suspect if memory.chance > _LIKELY else memory.start
     if memory.chance < _MIN_SUSPICION:
-        return Beliefs([(1, belief)], comparable)
+        return Beliefs([(1, belief)], comparable, change)
     afresh = _belief(history, parts, timeline, memory.suspect)
-    return Beliefs([(1 - memory.chance, belief), (memory.chance, afresh)], comparable)
+    return Beliefs([(1 - memory.chance, belief), (memory.chance, afresh)], comparable, change)
 
 
 def _belief(history: History, parts: Parts, timeline: Timeline, since: int) -> Belief:
     recent = timeline.since(since)
-    posterior = lasting_effects(recent, parts, int(timeline.rank[0]))
+    posterior = lasting_effects(recent, parts, history)
     count = recent.count.sum(axis=0)
     context = context_effects(history, parts, posterior.means, since)
     means = posterior.means @ parts.weights + context.shift
     variances = own_variances(posterior.covariance, count) + context.extra_variance
-    return Belief(context, means, variances, count)
+    bearing = (1 - context.chance) * count + context.chance * context.count
+    return Belief(context, means, variances, bearing)

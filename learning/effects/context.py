@@ -14,11 +14,9 @@ from learning.effects.strata import Strata, counts_and_sums
 from learning.effects.summary import Rows
 from learning.episodes import Floats, Indices
 
-_PRIOR_ODDS = 0.12
+_PRIOR_ODDS = 0.15
 _CANDIDATES_AT_FULL_ODDS = 4
 _MIN_CHANCE = 0.1
-_INTERACTION = 1.0
-"""The size of an arm's effect in one context, over that of its effect in all."""
 _NEIGHBOURS = 0.7
 """The correlation of effects between adjoining ranges of a number."""
 _MAX_VARIABLES = 3
@@ -35,6 +33,7 @@ class ContextEffects:
     """That context matters at all."""
     shift: Floats
     extra_variance: Floats
+    count: Floats
 
 
 @dataclass(frozen=True)
@@ -47,9 +46,9 @@ class _Fit:
 def context_effects(history: History, parts: Parts, effects: Floats, since: int) -> ContextEffects:
     """What context adds to `effects`, which are by arm and part."""
     chosen: tuple[int, ...] = ()
-    shift, extra = np.zeros((2, 1, len(history.arms)))
+    shift, extra, count = np.zeros((3, 1, len(history.arms)))
     if not (history.cells["rank"] >= since).any():
-        return ContextEffects(chosen, 0, shift, extra)
+        return ContextEffects(chosen, 0, shift, extra, count)
     table = _Table(history, parts, effects, since)
     chances, previous = [1.0], None
     while len(chosen) < _MAX_VARIABLES and (candidates := table.candidates(chosen)):
@@ -68,7 +67,11 @@ def context_effects(history: History, parts: Parts, effects: Floats, since: int)
         extra[:, table.arms] += chance * np.maximum(widening, 0)
         chosen, previous = (*chosen, candidates[best]), fit
         chances.append(chance)
-    return ContextEffects(chosen, max(chances[1:], default=0), shift, extra)
+    if not chosen:
+        return ContextEffects(chosen, 0, shift, extra, count)
+    count = np.zeros(shift.shape)
+    count[:, table.arms] = table.strata(chosen).count
+    return ContextEffects(chosen, chances[1], shift, extra, count)
 
 
 def cell_of(history: History, chosen: tuple[int, ...]) -> Indices:
@@ -129,12 +132,13 @@ class _Table:
         return [self._history.variables[variable].levels for variable in chosen]
 
     def _prior_root(self, position: int) -> Floats:
+        """An arm's effect in one level is taken to be about as large as its effect in all."""
         variable = self._history.variables[position]
         first = 1 + len(variable.description["categories"])
         root = np.eye(variable.levels)
         for level in range(first + 1, variable.levels):
             root[level] = _NEIGHBOURS * root[level - 1] + (1 - _NEIGHBOURS**2) ** 0.5 * root[level]
-        return _INTERACTION * root
+        return root
 
 
 def _less_baselines(rows: Rows, values: Floats, effects: Floats) -> Floats:

@@ -8,9 +8,9 @@ more sharply, and alternatives differ more on them, so they are believed sooner.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from learning.effects import features as f
+from learning.effects.grouping import Flags
 from learning.effects.history import History
 from learning.episodes import Floats
 
@@ -22,16 +22,12 @@ _STAGES = [
     [f.MAJOR_AT_END],
 ]
 _IN_STAGE = np.array([np.isin(range(f.FEATURES), stage) for stage in _STAGES])
-_SIZES = np.array([0.15, 0.08, 0.025, 0.025, 0.04])
+_SIZES = np.array([0.13, 0.08, 0.02, 0.025, 0.035])
 """The usual effect of an alternative on each part, in that part's standard deviations."""
 _IS_NEAR = np.array([True, True, False, False, False])
-_IS_MINOR = np.array([True, False, False, True, False])
-_FAR_CORRELATION = 0.65
-_COMMON_REWARD = 2.2
-"""A reward is common if it is at most this many standard deviations of the return."""
-_RAREST = 0.3
-_WHOLE_SIZE = 0.3
-_MINOR_CORRELATION = 0.15
+_FAR_CORRELATION = 0.7
+_WHOLE_SIZE = 0.15
+_MINOR_CORRELATION = 0.1
 _MINOR_PRIOR_DECISIONS = 500
 _RIDGE = 1e-6
 _NEGLIGIBLE = 1e-3
@@ -48,7 +44,7 @@ class Parts:
     weights: Floats
     """The worth of each part, in standard deviations of the return."""
     sizes: Floats
-    is_near: NDArray[np.bool_]
+    is_near: Flags
 
 
 def whole_return(history: History) -> Parts | None:
@@ -75,10 +71,7 @@ def split_return(history: History) -> Parts:
     total = np.linalg.norm(weights)
     kept = weights > _NEGLIGIBLE * total
     loadings = loadings[:, kept] / weights[kept]
-    # A given lift is fewer standard deviations when the reward that counts is rare.
-    commonness = np.clip(_COMMON_REWARD * total / history.large_reward, _RAREST, 1)
-    sizes = _SIZES * np.where(_IS_MINOR, 1, commonness)
-    parts = Parts(centre, loadings, weights[kept] / total, sizes[kept], _IS_NEAR[kept])
+    parts = Parts(centre, loadings, weights[kept] / total, _SIZES[kept], _IS_NEAR[kept])
     return _with_independent_effects(parts)
 
 
