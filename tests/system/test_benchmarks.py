@@ -1,5 +1,6 @@
 """The benchmarks, at smoke size, on made-up data."""
 
+import gzip
 import json
 import subprocess
 import sys
@@ -39,3 +40,23 @@ def test_replay_reads_counts_as_spreadsheets_write_them(tmp_path, typed):
 def test_calls_reports_both_kinds_of_app():
     figures = run("calls", "--calls", 20)
     assert figures["turns"]["per_second"] > 0 < figures["decisions"]["per_second"]
+
+
+def test_update_learns_from_every_call():
+    figures = run("update", "--calls", 2_500)
+    assert (figures["calls"], figures["routine"]["calls"]) == (2_500, 3_500)
+
+
+def test_verdicts_reports_its_rates():
+    figures = run("verdicts", "--runs", 1)
+    assert (figures["fixed_horizon_calls"], figures["simulated"]) == (10_602, True)
+
+
+def test_off_policy_reweighs_the_log(tmp_path):
+    logs = {"bandit": ["a,1,0.8"] * 8 + ["b,0,0.2"] * 2, "uniform": ["a,1,0.5", "b,0,0.5"]}
+    for name, rows in logs.items():
+        (tmp_path / name).write_bytes(
+            gzip.compress("\n".join(["item,click,propensity", *rows]).encode())
+        )
+    figures = run("off_policy", tmp_path / "bandit", tmp_path / "uniform")
+    assert figures["estimate"]["estimate"] == pytest.approx(figures["truth"]["logged"])

@@ -105,3 +105,19 @@ def test_a_callers_words_stay_text_in_a_spreadsheet(tmp_path):
     assert [row["text"] for row in rows if row["type"] == "turn_taken"] == ['\'=cmd("x"),\ny']
     assert [row["value"] for row in rows if row["name"] == "hangup"] == ["-10.0"]
     assert float(next(row["probability"] for row in rows if row["point"] == "bypass")) == 0.5
+
+
+def test_controls_are_given_and_listed_in_the_apps_time_zone(callwise):
+    callwise("publish", "livebox")
+    callwise("control", "livebox", "pause", "greet", "calm", "--reason", "Too slow")
+    callwise("control", "livebox", "exclude", "2030-01-01", "2030-01-01T12:00")
+    assert "Did you mean 'greet'?" in callwise("control", "livebox", "pin", "gret", "calm").stderr
+    assert "Write the time" in callwise("control", "livebox", "exclude", "1/2/30", "now").stderr
+    paused, excluded = json.loads(callwise("control", "livebox", "log", "--json").stdout)[
+        "controls"
+    ]
+    assert (paused["order"]["reason"], excluded["order"]["start"]) == (
+        "Too slow",
+        "2030-01-01T00:00:00+01:00",
+    )
+    assert "0 calls" in callwise("evaluate", "livebox", "--always", "greet=calm").stdout
