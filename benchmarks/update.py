@@ -24,6 +24,7 @@ import orjson
 
 from callwise.startup import open_database
 from callwise_client.policy import context_key
+from learning.parallel import MOST_PROCESSES
 
 POINTS, ALTERNATIVES = 10, ["a", "b", "c", "d"]
 NEW_CALLS = 1_000
@@ -98,8 +99,8 @@ def update() -> dict[str, float]:
     environment, started = find_environment("bot", sandbox=False), time.perf_counter()
     updating.update(environment, time.time() + 3_600)
     seconds = time.perf_counter() - started
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    memory = sum(usage.ru_maxrss for usage in usages) / 1e6
+    own, child = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    memory = (own.ru_maxrss + child.ru_maxrss * MOST_PROCESSES) / 1e6  # As if all peaked together.
     return {
         "seconds": round(seconds, 2),
         "gb": round(memory, 2),

@@ -1,6 +1,6 @@
 """Keeps an environment's batches up to date with the call log."""
 
-from itertools import groupby
+from functools import partial
 
 from django.db import transaction
 from django.db.models import F
@@ -9,6 +9,10 @@ from dialogue_apps.calls import history
 from learning.digests import BATCH_CALLS, Digest, Recipe
 from learning.episodes import Episodes, from_logs, merge, merging
 from learning.models import Batch
+from learning.parallel import on_every_core
+
+LONG_BACKLOG = 50_000
+"""Unread calls that are worth starting more processes for."""
 
 
 def load_episodes(environment_id: int, number: int) -> Episodes:
@@ -17,18 +21,22 @@ def load_episodes(environment_id: int, number: int) -> Episodes:
 
 
 def refresh(environment_id: int, recipe: Recipe) -> None:
-    while unread := history.unread_calls(environment_id):
-        for number, ranks in groupby(unread, lambda rank: rank // BATCH_CALLS):
-            _revise(environment_id, number, recipe, [unread[rank] for rank in ranks])
+    unread = history.unread_groups(environment_id, BATCH_CALLS)
     outdated = Batch.objects.filter(environment_id=environment_id).exclude(recipe=recipe.name())
-    for number in list(outdated.values_list("number", flat=True)):
-        _revise(environment_id, number, recipe, [])
+    numbers = sorted({*unread, *outdated.values_list("number", flat=True)})
+    revise = partial(_revise, environment_id, recipe)
+    if sum(unread.values()) >= LONG_BACKLOG:
+        on_every_core(revise, numbers)
+    else:
+        for number in numbers:
+            revise(number)
 
 
-def _revise(environment_id: int, number: int, recipe: Recipe, call_ids: list[int]) -> None:
+def _revise(environment_id: int, recipe: Recipe, number: int) -> None:
     batch = Batch.objects.get_or_create(environment_id=environment_id, number=number)[0]
     # Read after the batch, so that these are never older than what another worker put in it.
-    calls = {call.rank or 0: call for call in history.read_calls(call_ids)}
+    ids = history.unread_calls(environment_id, number * BATCH_CALLS, (number + 1) * BATCH_CALLS)
+    calls = {call.rank or 0: call for call in history.read_calls(ids)}
     callers = {rank: int(call.caller[:15], 16) for rank, call in calls.items() if call.caller}
     episodes = from_logs(((rank, call.entries) for rank, call in calls.items()), callers)
     if batch.episodes:

@@ -7,13 +7,20 @@ from typing import NamedTuple
 
 import orjson
 from django.db import connection
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Count, Exists, F, OuterRef, Q
 
-from dialogue_apps.calls.models import Call, Entry, Environment
+from dialogue_apps.calls.models import Call, Environment
 from dialogue_apps.calls.models.log import UNREAD
 from dialogue_apps.engine.outputs import Event
 
 _PAGE = 1_000
+# Plain SQL: the ORM takes as long to build a long IN clause as the database takes to answer it.
+_CALLS = """
+    SELECT c.id, c.name, c.rank, c.channel, v.number, s.number, c.caller FROM calls_call c
+    LEFT JOIN calls_version v ON v.id = c.version_id
+    LEFT JOIN calls_snapshot s ON s.id = c.snapshot_id WHERE c.id IN ({})
+"""
+_ENTRIES = "SELECT call_id, at, events FROM calls_entry WHERE call_id IN ({}) ORDER BY 1, number"
 
 
 class CallLog(NamedTuple):
@@ -35,21 +42,30 @@ def environments_in_progress() -> list[int]:
     return list(Environment.objects.filter(reduce(or_, any_of)).values_list("id", flat=True))
 
 
-def unread_calls(environment_id: int) -> dict[int, int]:
-    """By rank, the ids of the first settled calls that are new or have had a late entry."""
+def unread_groups(environment_id: int, size: int) -> dict[int, int]:
+    """How many settled calls are new or have had a late entry, in each group of `size` ranks."""
+    calls = Call.objects.filter(UNREAD, environment_id=environment_id)
+    groups = calls.annotate(group=F("rank") / size).values_list("group").annotate(Count("rank"))
+    return dict(groups.order_by("group"))
+
+
+def unread_calls(environment_id: int, first_rank: int, end_rank: int) -> list[int]:
+    """Their ids, in order of rank."""
     calls = Call.objects.filter(UNREAD, environment_id=environment_id).order_by("rank")
-    return {rank or 0: call_id for rank, call_id in calls.values_list("rank", "id")[:_PAGE]}
+    return list(calls.filter(rank__gte=first_rank, rank__lt=end_rank).values_list("id", flat=True))
 
 
 def read_calls(ids: Sequence[int]) -> list[CallLog]:
     """In the order given. Equal entries share their events, which must not be changed."""
-    columns = ("id", "name", "rank", "channel", "version__number", "snapshot__number", "caller")
-    rows = {row[0]: row for row in Call.objects.filter(id__in=ids).values_list(*columns)}
-    entries = Entry.objects.filter(call_id__in=ids).order_by("call_id", "number")
     by_call: dict[int, list[tuple[float, list[Event]]]] = {call_id: [] for call_id in ids}
+    among = ", ".join(map(str, map(int, ids))) or "NULL"
     parse = cache(orjson.loads)  # Calls under one policy log many equal entries.
-    for call_id, at, events in entries.values_list("call_id", "at", "events"):
-        by_call[call_id].append((at, parse(events)))
+    with connection.cursor() as cursor:
+        cursor.execute(_CALLS.format(among))
+        rows = {row[0]: row for row in cursor.fetchall()}
+        cursor.execute(_ENTRIES.format(among))
+        for call_id, at, events in cursor.fetchall():
+            by_call[call_id].append((at, parse(events)))
     return [CallLog._make((*rows[call_id], by_call[call_id])) for call_id in ids]
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -97,7 +98,7 @@ class _Reader:
         )
 
     def _choice(self, event: Event) -> tuple[Event, int, int]:
-        arms = tuple(map(arm_key, event["alternatives"], event["revisions"]))
+        arms = _arms(*event["alternatives"], *event["revisions"])
         odds, default = tuple(event["probabilities"]), event.get("default", "")
         menu = Menu(event["point"], event["context"], arms, odds, default)
         played = event["alternatives"].index(event["alternative"])
@@ -107,3 +108,11 @@ class _Reader:
             played,
         )
         return choice
+
+
+@lru_cache(maxsize=4_096)
+def _arms(*alternatives_then_revisions: str) -> tuple[str, ...]:
+    half = len(alternatives_then_revisions) // 2
+    return tuple(
+        map(arm_key, alternatives_then_revisions[:half], alternatives_then_revisions[half:])
+    )

@@ -1,6 +1,7 @@
 """Brings Django up, on a database that is ready for use."""
 
 import fcntl
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,8 @@ _MIGRATION_LOCK = 0xCA11_715E
 
 def configure() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "callwise.settings"
+    # Reading the log makes millions of short-lived objects, and almost no cycles.
+    gc.set_threshold(200_000)
     os.umask(0o077)  # The database holds transcripts.
     try:
         create_data_folder()

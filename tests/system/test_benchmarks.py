@@ -43,8 +43,8 @@ def test_calls_reports_both_kinds_of_app():
 
 
 def test_update_learns_from_every_call():
-    figures = run("update", "--calls", 2_500)
-    assert (figures["calls"], figures["routine"]["calls"]) == (2_500, 3_500)
+    figures = run("update", "--calls", 50_500)  # Enough to be read on every core.
+    assert (figures["calls"], figures["routine"]["calls"]) == (50_500, 51_500)
 
 
 def test_verdicts_reports_its_rates():
