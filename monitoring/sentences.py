@@ -21,10 +21,16 @@ def explanation(point: PointReport) -> str:
     if point.cost is not None:
         parts.append(f"Choosing {point.best} now could cost at most {amount(point.cost)} per call.")
     if point.calls_needed:
-        days = point.days_needed
-        time = "" if days is None else " (under a day)" if days < 1 else f" ({days:,.0f} days)"
-        parts.append(f"A verdict needs about {point.calls_needed:,} more calls{time}.")
+        calls = f"{point.calls_needed:,} more calls{_days(point.days_needed)}"
+        quicker = ", or fewer with aim: find_out" if point.aim == "earn" else ""
+        parts.append(f"A verdict needs about {calls}{quicker}.")
     return " ".join(parts)
+
+
+def _days(days: float | None) -> str:
+    if days is None:
+        return ""
+    return " (a day or less)" if days < 1.5 else f" ({days:,.0f} days)"
 
 
 def gain_in_words(gain: GainReport) -> str:

@@ -53,7 +53,7 @@ def _problem(error: ErrorDetails, model: type[BaseModel]) -> Problem:
             hint = suggestion(str(given), details["expected"].split("'")[1::2])
             message = f"Expected {details['expected']}, not '{given}'.{hint}"
         case "string_pattern_mismatch":
-            message = f"'{given}' may hold only {_PATTERNS[details['pattern']]}."
+            message = f"{str(given)[:60]!r} may hold only {_PATTERNS[details['pattern']]}."
         case "value_error":
             message = str(details["error"])
         case shape if shape in _SHAPES:

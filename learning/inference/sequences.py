@@ -5,8 +5,8 @@ import numpy as np
 from learning.episodes import Floats
 
 ERROR_RATE = 0.05
-_PRIOR_CALLS = 100
-"""Makes the boundary tightest after a few thousand calls."""
+_PRIOR_CALLS = 25
+"""Makes the boundary tightest at a few hundred calls a side. It loosens only slowly after."""
 
 
 def boundary(variance: Floats, unit: float, error_rate: float) -> Floats:

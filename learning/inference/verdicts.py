@@ -1,8 +1,8 @@
 """What can be said about a point's alternatives, on observed reward."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -12,6 +12,7 @@ from learning.inference.sequences import boundary
 
 Finding = Literal["better", "no_useful_difference", "undecided"]
 
+_FAVOURITE = 0.6
 _CALLS_TRIED = np.geomspace(10, 1e10, 400)
 
 
@@ -38,38 +39,44 @@ def judge(comparison: Comparison, shares: Mapping[str, float], margin: float | N
     if len(shares) < 2 or not comparison.noise:
         return Verdict()
     margin = margin or usual_margin(comparison)
-    best = _best(comparison, list(shares))
-    if best is None:
-        return Verdict(margin=margin)
+    known = [arm for arm in shares if any(comparison.weight(arm, other) for other in shares)]
+    verdicts = [_verdict_for(arm, comparison, shares, margin) for arm in known]
+    verdict = max(verdicts, key=lambda v: _standing(v, comparison, shares), default=Verdict())
+    if verdict.finding != "undecided" or (best := verdict.best) is None:
+        return verdict
+    open_rivals = [
+        r
+        for r in shares
+        if r not in (best, *verdict.tied) and comparison.difference(best, r).low <= 0
+    ]
+    needed = max(_decisions_needed(comparison, best, r, shares, margin) for r in open_rivals)
+    return replace(
+        verdict, decisions_needed=int(float(f"{needed:.2g}")) if math.isfinite(needed) else None
+    )
+
+
+def _verdict_for(
+    best: str, comparison: Comparison, shares: Mapping[str, float], margin: float
+) -> Verdict:
     leads = {rival: comparison.difference(best, rival) for rival in shares if rival != best}
     close = {rival: lead for rival, lead in leads.items() if lead.low <= 0}
     tied = [rival for rival, lead in close.items() if -margin <= lead.low and lead.high <= margin]
     cost = max(0, *(-lead.low for lead in leads.values()))
-    if len(tied) == len(close):
-        return Verdict("no_useful_difference" if tied else "better", best, tied, margin, cost)
-    needed = max(
-        _decisions_needed(comparison, best, rival, shares, margin)
-        for rival in close
-        if rival not in tied
+    finding: Finding = (
+        "undecided" if len(tied) < len(close) else "no_useful_difference" if tied else "better"
     )
-    return Verdict(
-        best=best,
-        margin=margin,
-        cost=cost if math.isfinite(cost) else None,
-        decisions_needed=int(float(f"{needed:.2g}")) if math.isfinite(needed) else None,
-    )
+    return Verdict(finding, best, tied, margin, cost if math.isfinite(cost) else None)
 
 
-def _best(comparison: Comparison, arms: Sequence[str]) -> str | None:
-    """The arm that it would be least risky to choose, among those that can be compared."""
-
-    def standing(arm: str) -> tuple[float, float]:
-        leads = [comparison.difference(arm, rival) for rival in known if rival != arm]
-        lows = [lead.low for lead in leads if math.isfinite(lead.low)]
-        return min(lows, default=-math.inf), min(lead.estimate for lead in leads)
-
-    known = [arm for arm in arms if any(comparison.weight(arm, other) for other in arms)]
-    return max(known, key=standing, default=None)
+def _standing(
+    verdict: Verdict, comparison: Comparison, shares: Mapping[str, float]
+) -> tuple[bool, bool, bool, float]:
+    """Short of a verdict, the best so far is the learner's favourite, unless it is beaten."""
+    arm = verdict.best or ""
+    leads = [comparison.difference(arm, rival) for rival in shares if rival != arm]
+    is_decided, is_unbeaten = verdict.finding != "undecided", all(lead.high >= 0 for lead in leads)
+    is_favourite = shares[arm] > _FAVOURITE and not is_decided
+    return is_decided, is_unbeaten, is_favourite, min(lead.estimate for lead in leads)
 
 
 def _decisions_needed(
