@@ -37,6 +37,8 @@ def configure() -> None:
 def open_database() -> None:
     """Migrates if need be."""
     configure()
+    if not connection.features.can_return_rows_from_bulk_insert:
+        raise Failure("callwise needs SQLite 3.35 or later, or PostgreSQL (set DATABASE_URL).")
     try:
         with _migration_lock():
             _migrate()

@@ -1,5 +1,7 @@
 """The Celery application, and a worker that keeps its own schedule."""
 
+import logging
+import os
 import sqlite3
 from contextlib import closing
 from threading import Thread
@@ -11,6 +13,7 @@ from django.conf import settings
 
 TICK_SECONDS = 1
 
+logger = logging.getLogger(__name__)
 app = Celery("callwise", include=["learning.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.beat_schedule = {
@@ -34,9 +37,15 @@ def prune_queue() -> None:
 def run_worker() -> None:
     """One process. Every worker schedules, since a task that runs twice does no harm."""
 
+    def keep_schedule() -> None:
+        try:
+            Service(app, scheduler_cls=Scheduler).start()
+        except Exception:
+            logger.exception("The schedule has stopped.")
+            os._exit(1)  # Without it nothing is learned, so stop, and be started again.
+
     def start_schedule(**_: object) -> None:
-        schedule = Service(app, scheduler_cls=Scheduler)
-        Thread(target=schedule.start, daemon=True).start()
+        Thread(target=keep_schedule, daemon=True).start()
 
     worker_ready.connect(start_schedule, weak=False)
     options = ["--pool=solo", "--loglevel=WARNING", "--without-mingle", "--without-gossip"]

@@ -1,6 +1,7 @@
 """Commands that only read a flow."""
 
 import json
+import re
 import sys
 from argparse import Namespace
 from dataclasses import asdict
@@ -50,7 +51,7 @@ def schema(options: Namespace) -> None:
 
 
 def pairs(option: str, given: list[str]) -> dict[str, str]:
-    if bad := [pair for pair in given if "=" not in pair]:
+    if bad := [pair for pair in given if not re.fullmatch(r".+=.+", pair)]:
         raise Failure(f"{option} takes NAME=VALUE, not '{bad[0]}'.")
     return dict(pair.split("=", 1) for pair in given)
 
