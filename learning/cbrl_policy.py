@@ -52,11 +52,13 @@ class CbrlFit:
         }
 
     def situations(self, name: str) -> list[Situation]:
-        """What recent decisions were offered."""
+        """What recent decisions were offered. A pinned one does not show what was eligible."""
         if name not in self._points:
             return []
         point = self._points[name][0]
-        recent = [point.menus[menu] for menu in point.menu[-_RECENT_DECISIONS:].tolist()]
+        unpinned = np.array([not menu.default for menu in point.menus])
+        latest = point.menu[unpinned[point.menu]][-_RECENT_DECISIONS:]
+        recent = [point.menus[menu] for menu in latest.tolist()]
         counts = Counter((menu.context, menu.arms) for menu in recent)
         return [
             Situation(context=context, arms=list(arms), weight=count / len(recent))

@@ -26,7 +26,8 @@ def evaluate_policy(
 ) -> tuple[Evaluation, bool]:
     """Also says whether the snapshot was published after the first of the calls.
 
-    The policy chooses among what each call was offered: the log says nothing about the rest.
+    The policy chooses among what each call was offered. A call that was not offered one of
+    `always` says nothing about it, and gets no weight.
     """
     orders = [Order(action="pin", point=p, alternative=name) for p, name in always.items()]
     for order in (*orders, *([Order(action="restore", snapshot=number)] if number else [])):
@@ -41,7 +42,8 @@ def evaluate_policy(
     def target(menu: Menu) -> list[float]:
         arms = {split_arm(arm)[0]: arm for arm in menu.arms}
         odds = policy.odds(menu.point, menu.context, arms, settings.point(menu.point).caps)
-        return [odds.get(name, 0) for name in arms]
+        can_follow = always.get(menu.point) in (None, *arms)
+        return [odds.get(name, 0) * can_follow for name in arms]
 
     outside = [(-math.inf, since), (until, math.inf)]
     recipe = Recipe(excluded=[*recipe_of(environment).excluded, *outside])

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from callwise_client.policy import Policy
 from dialogue_apps.flow.settings import CommonSettings
 from learning import effects
 from learning.cbrl_policy import CbrlFit
@@ -16,13 +17,21 @@ from learning.episodes import FACT, Episodes, merge
 from learning.inference import tallies
 from learning.inference.comparisons import compare_rewards
 from learning.inference.gain import gains
-from learning.inference.safety import harmful_arms, mismatched_arms
+from learning.inference.safety import absurd_rewards, harmful_arms, mismatched_arms
 from learning.inference.tallies import Tally, add_up, tally_points
 from learning.results import ArmResult, PointResult, Results
 from learning.trends import Timeline
 
 CBRL_DECISIONS = 100_000
 """Where CBRL only reports, it reads this many of the latest decisions."""
+_FAVOURED = 0.6
+
+
+class Harm(NamedTuple):
+    point: str
+    arm: str
+    default: str
+    reason: str
 
 
 class Lesson:
@@ -54,6 +63,8 @@ class Lesson:
             periods=timeline.periods(),
             points={name: self._point_result(name, timeline) for name in self._totals},
             gains=gains(self._facts, self._totals),
+            absurd_rewards=absurd_rewards(self._facts),
+            kpis=sorted({kpi for t in self._totals.values() for kpi, _ in t.series if kpi}),
         )
 
     def current_tally(self, point: str) -> Tally:
@@ -66,14 +77,22 @@ class Lesson:
         later += [digest.tallies for number, digest in self._digests.items() if number > first]
         return add_up([batch[point] for batch in later if point in batch])
 
-    def harms(self) -> Iterator[tuple[str, str, str]]:
-        """Arms on offer that do clear harm: each one's point, itself, and why."""
+    def harms(self) -> Iterator[Harm]:
+        """Among the arms that recent calls were offered."""
+        policy = Policy(self.policy())
         for point in self._totals:
-            if situations := self._cbrl.situations(point):
-                default = max(situations, key=lambda situation: situation.weight).arms[0]
-                found = harmful_arms(self.current_tally(point), default, self._settings.guardrails)
-                offered = {arm for situation in situations for arm in situation.arms}
-                yield from ((point, arm, why) for arm, why in found if arm in offered)
+            situations = self._cbrl.situations(point)
+            if not situations:
+                continue
+            default = max(situations, key=lambda situation: situation.weight).arms[0]
+            odds = [
+                zip(s.arms, policy.probabilities(point, s.context, s.arms), strict=True)
+                for s in situations
+            ]
+            favoured = {arm for each in odds for arm, chance in each if chance > _FAVOURED}
+            offered = {arm for situation in situations for arm in situation.arms}
+            found = harmful_arms(self.current_tally(point), default, self._settings, favoured)
+            yield from (Harm(point, arm, default, why) for arm, why in found if arm in offered)
 
     def _load(self, number: int) -> Episodes:
         return self._recipe.usable(self._load_whole(number))
@@ -109,7 +128,7 @@ class Lesson:
 
     def _point_result(self, name: str, timeline: Timeline) -> PointResult:
         total, current = self._totals[name], self.current_tally(name)
-        overall, contexts = compare_rewards(current)
+        overall, contexts = compare_rewards(current, self._settings.largest_reward)
         estimates, arms = self._cbrl.estimates(name), {}
         for arm, counts in zip(total.arms, total.counts.T.tolist(), strict=True):
             decisions = counts[tallies.DECISIONS]

@@ -59,6 +59,10 @@ class Results(BaseModel):
     periods: list[Period] = []
     points: dict[str, PointResult] = {}
     gains: list[Gain] = []
+    absurd_rewards: list[tuple[float, float]] = []
+    """When each such call started, and its reward."""
+    kpis: list[str] = []
+    """The guardrails' KPIs that calls have had."""
 
     @property
     def mean_reward(self) -> float:

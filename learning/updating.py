@@ -12,9 +12,12 @@ from dialogue_apps.calls.callbacks import reward_no_callback
 from dialogue_apps.calls.models import Environment
 from dialogue_apps.calls.settling import settle, usual_reward_delay
 from dialogue_apps.calls.sweeping import sweep
+from dialogue_apps.flow.format import Flow
+from dialogue_apps.flow.settings import CommonSettings
+from dialogue_apps.flow.variants import variants_of
 from learning import batches
 from learning.digests import Digest, Recipe
-from learning.learner import Lesson
+from learning.learner import Harm, Lesson
 from learning.models import Batch, Update
 
 _REST_RATIO = 10
@@ -71,7 +74,8 @@ def _learn(environment: Environment) -> None:
         digests[number] = Digest.from_bytes(bytes(digest))
     load = partial(batches.load_episodes, environment.id)
     lesson = Lesson(digests, load, environment.app.settings(), recipe_of(environment))
-    policy, results, harms = lesson.policy(), lesson.results(), list(lesson.harms())
+    policy, results = lesson.policy(), lesson.results()
+    harms = [harm for harm in lesson.harms() if _is_current(harm, environment.app.settings())]
     with transaction.atomic():
         Update.objects.get_or_create(environment=environment)
         if Update.objects.filter(environment=environment, evidence__lte=evidence).update(
@@ -82,5 +86,13 @@ def _learn(environment: Environment) -> None:
             seconds=time.monotonic() - started,
         ):
             controls.publish_learned(environment.id, policy)
-            for point, arm, reason in harms:
+            for point, arm, _, reason in harms:
                 controls.pause_for_safety(environment.id, point, split_arm(arm)[0], reason)
+
+
+def _is_current(harm: Harm, settings: CommonSettings) -> bool:
+    """Calls that settle late may be about wording that has since been edited."""
+    if not isinstance(settings, Flow):
+        return True
+    arms = [v.arm for v in variants_of(settings).get(harm.point, [])]
+    return harm.arm in arms and arms[0] == harm.default

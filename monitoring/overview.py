@@ -1,10 +1,9 @@
 """Gathers an environment's latest results from the database."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from callwise_client.policy import arm_key, split_arm
+from callwise_client.policy import arm_key
 from dialogue_apps.calls.catalog import load_policy
 from dialogue_apps.calls.controls import standing_orders
 from dialogue_apps.calls.models import Environment
@@ -14,8 +13,9 @@ from dialogue_apps.flow.format import Flow
 from dialogue_apps.flow.settings import CommonSettings
 from learning.models import Update
 from learning.results import Results
+from monitoring.alerts import alerts
 from monitoring.points import Lineup, lineups_of, report_points
-from monitoring.reports import Alert, ControlsReport, GainReport, LoggedControl, PointsReport
+from monitoring.reports import ControlsReport, GainReport, LoggedControl, PointsReport
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def overview(environment_id: int) -> Overview:
         calls=results.calls,
         snapshot=environment.snapshot.number if environment.snapshot else None,
         frozen=orders.frozen,
-        alerts=list(_alerts(results, orders, lineups)),
+        alerts=list(alerts(results, orders, lineups, settings)),
         gains=[GainReport.model_validate(gain.model_dump()) for gain in results.gains],
         points=report_points(lineups, settings, results, load_policy(environment.snapshot_id)),
     )
@@ -76,26 +76,10 @@ def _external(environment_id: int, results: Results, orders: StandingOrders) -> 
     lineups = {}
     for point, alternatives in offered(environment_id).items():
         found = results.points.get(point)
-        situations = found.situations if found and point not in orders.pinned else []
+        situations = found.situations if found else []
         recent = {arm for situation in situations for arm in situation.arms}
         held_back = {arm_key(name) for at, name in orders.paused if at == point}
         retired = found.arms.keys() - recent - held_back if found and recent else set()
         arms = [arm for arm in map(arm_key, alternatives) if arm not in retired]
         lineups[point] = Lineup(arms, recent)
     return lineups
-
-
-def _alerts(
-    results: Results, orders: StandingOrders, lineups: dict[str, Lineup]
-) -> Iterator[Alert]:
-    for (point, name), reason in orders.paused.items():
-        if reason and point in lineups and name in (split_arm(a)[0] for a in lineups[point].arms):
-            yield Alert(
-                kind="paused", point=point, message=f"'{name}' was paused for safety. {reason}"
-            )
-    for point, found in results.points.items():
-        if names := ", ".join(f"'{split_arm(arm)[0]}'" for arm in found.mismatched):
-            message = (
-                f"The traffic of {names} does not match its probabilities. Are calls being lost?"
-            )
-            yield Alert(kind="traffic_mismatch", point=point, message=message)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from callwise_client.policy import Policy, arm_key, split_arm
+from callwise_client.policy import Policy, split_arm
 from dialogue_apps.flow.format import Flow
 from dialogue_apps.flow.settings import CommonSettings
 from dialogue_apps.flow.variants import variants_of
@@ -31,7 +31,7 @@ def lineups_of(flow: Flow) -> dict[str, Lineup]:
     lineups = {}
     for point, variants in variants_of(flow).items():
         if flow.modules[point].alternatives:
-            when = {arm_key(v.alternative or "", v.revision): v.when for v in variants}
+            when = {v.arm: v.when for v in variants}
             lineups[point] = Lineup(list(when), {arm for arm in when if when[arm] is not None})
     return lineups
 

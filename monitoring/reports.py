@@ -64,8 +64,8 @@ class PointReport(Report):
 
 
 class Alert(Report):
-    kind: Literal["paused", "traffic_mismatch"]
-    point: str
+    kind: Literal["paused", "all_paused", "traffic_mismatch", "absurd_reward", "unknown_kpi"]
+    point: str | None = None
     message: str
 
 

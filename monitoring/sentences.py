@@ -13,7 +13,7 @@ def headline(point: PointReport | ContextReport) -> str:
 
 def explanation(point: PointReport) -> str:
     if point.verdict == "better":
-        return f"{point.best} has earned more than every other alternative."
+        return f"{point.best} has earned more than every other running alternative."
     if point.verdict == "no_useful_difference":
         names = ", ".join(point.tied)
         return f"{point.best} and {names} are within {amount(point.margin)} per call of each other."

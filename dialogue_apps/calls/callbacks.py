@@ -13,14 +13,17 @@ _KEY = "no_callback"
 _MOST_AT_ONCE = 5_000
 
 
-def call_of_caller(environment_id: int, caller: str, key: str, at: float) -> str:
-    """The id of the caller's latest call by then; for a repeat, of the one that it went to."""
+def call_of_caller(environment_id: int, caller: str, key: str, at: float | None) -> str:
+    """The id of the caller's latest call by `at`. Without it, a repeat goes where it did."""
     hashed = caller_hash(environment_id, caller)
     calls = Call.objects.filter(environment_id=environment_id, caller=hashed).order_by(
         "-started_at"
     )
     names = calls.values_list("name", flat=True)
-    name = names.filter(entries__key=key).first() or names.filter(started_at__lte=at).first()
+    if at is None:
+        name = names.filter(entries__key=key).first() or names.first()
+    else:
+        name = names.filter(started_at__lte=at).first()
     if name is None:
         raise Refused("unknown_call", "This caller had made no call by then.")
     return name

@@ -8,7 +8,7 @@ from dialogue_apps.engine.inputs import Decide
 from dialogue_apps.engine.outputs import Refused
 
 MAX_POINTS = 500
-MAX_ALTERNATIVES_EVER = 1_000
+MAX_ALTERNATIVES_EVER = 200
 
 
 def offered(environment_id: int) -> dict[str, list[str]]:

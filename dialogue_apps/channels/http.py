@@ -105,7 +105,7 @@ class CallApi:
         digest, now = fingerprint(body.model_dump(exclude_defaults=True)), time.time()
         key = body.request_key(digest)
         if isinstance(body, bodies.CallerRewardBody):
-            at = body.at.timestamp() if body.at else now
+            at = body.at.timestamp() if body.at else None
             read = self._switchboard.store.read
             call = await read(call_of_caller, grant.environment_id, body.caller, key, at)
         else:

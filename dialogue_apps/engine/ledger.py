@@ -82,6 +82,7 @@ class Ledger:
         if earlier and not fresh and earlier.alternative in odds:
             return earlier
         eligible, probabilities = list(odds), list(odds.values())
+        is_pinned = eligible == [self.policy.controls.pins.get(point)]
         visit = earlier.visits + 1 if earlier else 1
         played = draw(state.seed.encode(), point, visit, probabilities)
         choice = Choice(eligible[played], probabilities[played], visit)
@@ -95,7 +96,7 @@ class Ledger:
             revisions=[revisions[alternative] for alternative in eligible],
             probabilities=probabilities,
             context=cell,
-            **({} if default in eligible else {"default": arm_key(default, revisions[default])}),
+            **({"default": arm_key(default, revisions[default])} if is_pinned else {}),
         )
         return choice
 

@@ -94,6 +94,10 @@ class CommonSettings(Part):
             raise ValueError(f"There is no time zone '{name}'.{hint}") from None
         return name
 
+    @property
+    def largest_reward(self) -> float:
+        return max(map(abs, self.rewards.values()), default=0)
+
     def point(self, name: str) -> PointSettings:
         raise NotImplementedError
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
+from callwise_client.policy import arm_key
 from dialogue_apps.flow.format import Flow
 from dialogue_apps.flow.modules import Alternative, Behaviour, Manner, Module
 from dialogue_apps.flow.problems import Path
@@ -47,6 +48,10 @@ class Variant:
             content[ordered] = list(content[ordered].items())
         stated = {name: value for name, value in content.items() if value not in (None, {}, [])}
         return hashlib.sha256(json.dumps(stated, sort_keys=True).encode()).hexdigest()[:10]
+
+    @property
+    def arm(self) -> str:
+        return arm_key(self.alternative or "", self.revision)
 
     @cached_property
     def answers(self) -> dict[Any, str]:

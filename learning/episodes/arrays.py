@@ -35,7 +35,7 @@ class Menu(NamedTuple):
     arms: tuple[str, ...]
     probabilities: tuple[float, ...]
     default: str = ""
-    """The default arm, if a pin kept it off the menu. Otherwise it is the first."""
+    """Under a pin, the default arm. Otherwise it is empty, and the default is the first."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """What learning has earned over the holdout."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import itemgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +11,12 @@ from pydantic import BaseModel, ConfigDict
 
 from callwise_client.policy import split_arm
 from learning.episodes import sum_by
+from learning.inference.pairs import centred_on_earlier
 from learning.inference.sequences import ERROR_RATE, boundary
 from learning.inference.tallies import Tally
 
 _MIN_HELD_OUT = 20
+_TURNS = 3
 
 
 class Gain(BaseModel):
@@ -45,7 +49,7 @@ def gains(facts: NDArray[np.void], tallies: Mapping[str, Tally]) -> list[Gain]:
 
 def _baselines(tallies: Mapping[str, Tally]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each with the rank of its first call."""
-    runs = sorted((rank, point, arm) for point, t in tallies.items() for rank, arm in t.defaults)
+    runs = sorted(run for point, tally in tallies.items() for run in _changes(point, tally))
     start, defaults = 0, dict[str, str]()
     for rank, point, arm in runs:
         # One publish reaches its points a few calls apart, and should close one period only.
@@ -56,12 +60,19 @@ def _baselines(tallies: Mapping[str, Tally]) -> Iterator[tuple[int, dict[str, st
     yield start, defaults
 
 
+def _changes(point: str, tally: Tally) -> Iterator[tuple[int, str, str]]:
+    """Defaults that take turns, as with opening hours, count as the first of them."""
+    runs = [next(same) for _, same in groupby(tally.defaults, itemgetter(1))]
+    turns = Counter(arm for _, arm in runs)
+    taking_turns = [arm for arm, count in turns.items() if count >= _TURNS]
+    return ((rank, point, taking_turns[0] if arm in taking_turns else arm) for rank, arm in runs)
+
+
 def _gain(number: int, defaults: dict[str, str], calls: NDArray[np.void]) -> Gain:
-    """The scores are those of `tallies`, for the two sides of the holdout."""
+    """The scores are those of `pairs`, for the two sides of the holdout."""
     share, held_out, rewards = calls["holdout"], calls["held_out"], calls["reward"]
     estimate = interval = None
-    shifted = rewards[1:] - rewards[0]
-    centred = shifted - np.append(0, np.cumsum(shifted))[:-1] / np.arange(1, len(calls))
+    centred = centred_on_earlier(rewards, np.arange(len(calls)))[1:]
     scores = (share - held_out)[1:] * centred
     noise = float(np.mean(centred**2)) if len(centred) else 0
     if noise and min(held_out.sum(), (~held_out).sum()) >= _MIN_HELD_OUT:

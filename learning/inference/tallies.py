@@ -1,9 +1,4 @@
-"""Sums that compare a point's arms in pairs. They add up from batch to batch.
-
-For two arms served with probabilities p and q, a decision scores its reward times q / (p + q) if
-the first was played, and times -p / (p + q) if the second was. Its expectation is the difference
-between the arms times the weight p q / (p + q), whatever the policy and any trend over time.
-"""
+"""What inference needs to know about a point. It adds up from batch to batch."""
 
 import json
 from collections import defaultdict
@@ -14,11 +9,10 @@ from itertools import groupby
 import numpy as np
 
 from learning.episodes import Episodes, Floats, Indices
+from learning.inference.pairs import Pairs
 from learning.points import PointLog, split_by_point
 
 BLOCK_CALLS = 25
-SCORE, WEIGHT, SQUARES = range(3)
-COUNT, SUM, CENTRED_SQUARES = range(3)
 DECISIONS, CALLS, REWARD, EXPECTED, EXPECTED_VARIANCE = range(5)
 
 Series = tuple[str, str]
@@ -62,9 +56,7 @@ def _tally(episodes: Episodes, point: PointLog, rewards: Floats, kpis: Collectio
             nearest = kpi[np.searchsorted(kpi["rank"], ranks).clip(max=len(kpi) - 1)]
             series[name, ""] = np.where(nearest["rank"] == ranks, nearest["value"], np.nan)
     odds = point.menu_probabilities
-    both = odds[:, :, None] + odds[:, None, :]
-    shares = odds[:, None, :] / np.where(both > 0, both, 1) * (1 - np.eye(size))
-    sums = [_pair_sums(point, ranks, values, shares) for values in series.values()]
+    sums = list(map(Pairs(point, ranks).sums, series.values()))
     uses = np.bincount(point.menu, minlength=len(odds))
     counts = [
         np.bincount(point.arm, minlength=size),
@@ -85,33 +77,6 @@ def _tally(episodes: Episodes, point: PointLog, rewards: Floats, kpis: Collectio
         calls=int(np.count_nonzero(np.diff(ranks))) + 1,
         defaults=list(_defaults(point, ranks)),
     )
-
-
-def _pair_sums(
-    point: PointLog, ranks: Indices, values: Floats, shares: Floats
-) -> tuple[Floats, Floats]:
-    known = ~np.isnan(values)
-    ranks, values, menu, arm = ranks[known], values[known], point.menu[known], point.arm[known]
-    # Centring on earlier calls alone keeps the scores unbiased. The first call only starts it off.
-    earlier = np.searchsorted(ranks, ranks)
-    shifted = values - values[:1]
-    centred = (shifted - np.append(0, np.cumsum(shifted))[earlier] / np.maximum(earlier, 1)) * (
-        earlier > 0
-    )
-    # The call is the unit: n scores in one call vary at most n times as much as they would apart.
-    together = np.searchsorted(ranks, ranks, "right") - earlier
-    menus, size = point.menu_probabilities.shape
-
-    def by_pair(weights: Floats, factors: Floats) -> Floats:
-        table = np.bincount(menu * size + arm, weights, menus * size).reshape(menus, size)
-        sums: Floats = np.einsum("ma,mab->ab", table, factors)
-        return sums
-
-    scores, squares = by_pair(centred, shares), by_pair(together * centred**2, shares**2)
-    expected = np.bincount(menu, earlier > 0, menus)[:, None] * point.menu_probabilities
-    weights = np.einsum("ma,mab->ab", expected, shares)
-    moments = np.array([len(values), values.sum(), centred @ centred])
-    return np.array([scores - scores.T, weights, squares + squares.T]), moments
 
 
 def _contexts(point: PointLog) -> Iterator[tuple[str, Indices]]:

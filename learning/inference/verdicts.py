@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 
 from learning.inference.comparisons import Comparison
-from learning.inference.sequences import boundary
 
 Finding = Literal["better", "no_useful_difference", "undecided"]
 
@@ -88,6 +87,6 @@ def _decisions_needed(
     lead = abs(comparison.difference(best, rival).estimate)
     per_decision = shares[best] * shares[rival] / (shares[best] + shares[rival])
     weights = comparison.weight(best, rival) + per_decision * _CALLS_TRIED
-    reach = boundary(comparison.noise * weights, comparison.noise, comparison.error_rate) / weights
+    reach = comparison.reach(weights, comparison.noise * weights)
     enough = _CALLS_TRIED[reach <= max(lead, margin - lead)]
     return float(enough[0]) if len(enough) else math.inf

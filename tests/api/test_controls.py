@@ -202,3 +202,48 @@ def test_another_policy_can_be_evaluated_on_the_log(app):
     )
     assert evaluate_policy(app.environment, None, {}, 0, time.time())[1]
     assert evaluate_policy(app.environment, None, {}, 0, 1)[0].calls == 0
+
+
+def test_an_alternative_that_calls_were_not_offered_cannot_be_evaluated_on_them(app):
+    app.decide("first", "abc"), app.post("calls/first/end")
+    app.post("controls", action="pause", point="p", alternative="c")
+    since = time.time()
+    play(app, range(20), {})
+    assert (
+        evaluate_policy(app.environment, None, {"p": "c"}, since, time.time())[0].estimate is None
+    )
+
+
+def test_a_pin_neither_moves_the_safety_reference_nor_retires_the_rest(server):
+    app = server.external("guardrails: {cost: {rise: 0.05}}")
+    for call in range(320):
+        if call == 100:
+            app.post("controls", action="pin", point="p", alternative="b")
+        cost = {"a": 1, "b": 0.5}[app.decide(call)]
+        app.post(f"calls/{call}/end", kpis={"cost": cost})
+    app.learn()
+    app.post("controls", action="unpin", point="p")
+    assert (app.points()["alerts"], shares(app)) == ([], {"a": 0.5, "b": 0.5})
+
+
+def test_a_corrected_wording_is_not_paused_for_the_old_ones_harm(server):
+    flow = "modules: {a: {say: Good, end: true, alternatives: {a: , b: {say: %s}}}}"
+    app = server.hosted(flow % "Bad")
+    for call in range(150):
+        value = 9 * (app.post("calls", id=call)["say"] == "Good") + call % 2
+        app.post(f"calls/{call}/rewards", key="r", value=value)
+    server.hosted(flow % "Better")
+    app.learn()
+    assert app.points()["alerts"] == []
+    server.hosted(flow % "Bad")
+    app.learn()
+    assert [alert["kind"] for alert in app.points()["alerts"]] == ["paused"]
+
+
+def test_an_absurd_reward_and_a_misspelt_guardrail_raise_alerts(server):
+    app = server.external("guardrails: {hangups: {rise: 0.02}}")
+    play(app, range(100), {})
+    app.post("calls/7/rewards", key="oops", value=1e6)
+    app.learn(after=5)
+    absurd, misspelt = app.points()["alerts"]
+    assert "1,000,000" in absurd["message"] and "Did you mean 'hangup'?" in misspelt["message"]

@@ -112,5 +112,5 @@ def test_broken_files_are_unavailable(tmp_path):
 
 def test_a_missing_extra_says_what_to_install(monkeypatch):
     monkeypatch.setattr(encoders, "find_spec", lambda _: None)
-    with pytest.raises(EncoderUnavailable, match=r"callwise\[embeddings\]"):
+    with pytest.raises(EncoderUnavailable, match=r"\[embeddings\] extra"):
         load_encoder.__wrapped__(DEFAULT_EMBEDDINGS)

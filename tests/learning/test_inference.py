@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 from dataclasses import replace
 from random import Random
 
@@ -141,7 +142,8 @@ def test_traffic_is_checked_against_its_probabilities_zero_counts_included(serve
 
 def test_clear_harm_is_found_and_merely_losing_is_not():
     tally = tally_points(experiment([0, -0.2, -1], 3_000), ())["p"]
-    assert [arm for arm, _ in harmful_arms(tally, "a@", {})] == ["c@"]
+    assert [arm for arm, _ in harmful_arms(tally, "a@", AppSettings())] == ["c@"]
+    assert not list(harmful_arms(tally, "a@", AppSettings(), favoured={"c@"}))
 
 
 @pytest.mark.parametrize(
@@ -159,7 +161,9 @@ def test_a_guardrail_catches_an_alternative_that_earns_more(guardrails, harmful)
         return [END | {"reason": "hangup"} if hung_up else END, *[survey] * (random.random() < 0.5)]
 
     tally = tally_points(experiment([0, 1], extra=extra), guardrails)["p"]
-    assert [arm for arm, _ in harmful_arms(tally, "a@", guardrails)] == harmful
+    assert [
+        arm for arm, _ in harmful_arms(tally, "a@", AppSettings(guardrails=guardrails))
+    ] == harmful
 
 
 def test_off_policy_estimates_match_what_the_policy_would_earn():
@@ -225,3 +229,33 @@ def test_the_unit_of_reward_changes_no_verdict():
     )
     assert (plain.best, plain.decisions_needed) == (scaled.best, scaled.decisions_needed)
     assert math.isclose(plain.cost * 1_000, scaled.cost)
+
+
+def test_a_named_reward_that_has_not_been_seen_yet_delays_a_verdict():
+    tally = tally_points(experiment([1, 0], 300), ())["p"]
+    findings = [judge(compare_rewards(tally, most)[0], EVEN, None).finding for most in (0, 100)]
+    assert findings == ["better", "undecided"]
+
+
+def test_a_starved_alternative_needs_many_calls_however_far_behind_it_is():
+    found = overall(experiment([5, 0], 20))
+    assert judge(found, {"a@": 0.999, "b@": 0.001}, None).decisions_needed > 4_000
+
+
+def test_defaults_that_take_turns_share_a_baseline():
+    start = {"type": "call_started", "holdout": 0.05, "held_out": False}
+    log = episodes(
+        *([start, decision("p", "a", "na" if n // 50 % 2 else "ab")] for n in range(400))
+    )
+    assert len(Rehearsal(AppSettings(), 0).learn_from(log).results().gains) == 1
+
+
+def test_memory_follows_the_pairs_on_offer_not_all_there_could_be():
+    random = Random(0)
+    menus = [list(map(str, random.sample(range(200), 3))) for _ in range(1_000)]
+    log = episodes(*([decision("p", menu[0], menu), reward(n % 2)] for n, menu in enumerate(menus)))
+    tracemalloc.start()
+    tally_points(log, ())
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 30e6
