@@ -10,9 +10,9 @@ from learning.effects.history import History
 from learning.episodes import Floats
 from learning.thompson import floor_after
 
-_SPREAD = 0.12
-"""The share of the posterior's spread that is sampled. Optimism does most of the exploring."""
-_OPTIMISM = 0.48
+_SPREAD = 0.22
+"""The share of the posterior's spread that is sampled. Optimism does the rest of the exploring."""
+_OPTIMISM = 0.36
 _FLOOR_DECAY = 0.1
 _MIN_FLOOR = 0.002
 _PATIENCE = 3.5
