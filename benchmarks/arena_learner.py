@@ -9,11 +9,9 @@ from typing import Any
 
 from benchmarks.arena.protocol import Point
 from callwise_client.policy import Policy, arm_key, context_key, draw
+from learning.digests import BATCH_CALLS
 from learning.effects import Summary, learn, summarise
 from learning.episodes import Log, from_logs, merge
-
-BATCH_CALLS = 1_000
-"""As in the worker, which cannot be imported without Django."""
 
 
 class Learner:

@@ -78,22 +78,24 @@ def _count(row: dict[str, str], column: str, where: str) -> int:
     return int(re.sub(r"\.0$|\D", "", row[column]))
 
 
-def play_in_process(test: Test, seed: int) -> float:
-    """The expected clicks of the arms that were served."""
+def play_in_process(test: Test, seed: int) -> tuple[float, float]:
+    """The expected clicks of the arms served; and the same at the rate outside the holdout."""
     random = Random(f"{seed}:{test.name}")
     rehearsal = Rehearsal(AppSettings(), random.getrandbits(64))
     decide, click, end = Decide(0, POINT, tuple(test.rates)), Reward(0, value=1), End(0)
-    expected = 0.0
+    expected, outside = 0.0, []
     for _ in range(test.calls):
         call = rehearsal.open(0)
         choice = call.send(decide).choice
         assert choice
         expected += (rate := test.rates[choice.alternative])
+        if not call.state.held_out:
+            outside.append(rate)
         if random.random() < rate:
             call.send(click)
         call.send(end)
         rehearsal.settle(call)
-    return expected
+    return expected, test.calls * fmean(outside or [0])
 
 
 def play_beta_thompson(test: Test, seed: int) -> float:
@@ -156,7 +158,7 @@ def main() -> None:
 
     started = time.perf_counter()
     with ProcessPoolExecutor(os.cpu_count()) as pool:
-        clicks = list(pool.map(play_in_process, tests, repeat(options.seed)))
+        clicks, outside = zip(*pool.map(play_in_process, tests, repeat(options.seed)), strict=True)
     gain, low = gain_and_bound(tests, clicks, options.seed)
     best, _ = gain_and_bound(tests, [t.calls * max(t.rates.values()) for t in tests], options.seed)
     peer, _ = gain_and_bound(
@@ -178,7 +180,13 @@ def main() -> None:
             **http
         )
     )
-    figures = {"gain": gain, "gain_low": low, "gain_beta_thompson": peer, "gain_hindsight": best}
+    figures = {
+        "gain": gain,
+        "gain_low": low,
+        "gain_outside_holdout": gain_and_bound(tests, outside, options.seed)[0],
+        "gain_beta_thompson": peer,
+        "gain_hindsight": best,
+    }
     summary = {name: round(value, 4) for name, value in figures.items()}
     print(json.dumps({**summary, "tests": len(tests), "calls": calls, "http": http}))
 

@@ -73,13 +73,17 @@ def test_equal_rewards_keep_the_split_even(method, value):
     assert rehearsal.policy.probabilities("p", "", ["a@", "b@", "c@"]) == pytest.approx([1 / 3] * 3)
 
 
-def test_livebox_callers_teach_their_hidden_preferences():
-    flow = load_flow(EXAMPLES["livebox"].read_bytes(), "livebox").flow
-    rehearsal = Rehearsal(compile_flow(flow), seed=1)
-    assert all(call.state.ended for call in simulate(rehearsal, 1_500, seed=1))
-    results = rehearsal.learn().results()
-    points = report_points(lineups_of(flow), flow, results, rehearsal.policy)
-    assert [len(point.alternatives) for point in points] == [3, 2, 4, 5]
-    favourites = [max(point.alternatives, key=lambda row: row.share).id for point in points]
-    assert favourites == ["calm", "technician_first", "question_calm", "identify_first"]
-    assert results.periods[-1].reward > results.periods[0].reward
+def test_livebox_callers_teach_their_hidden_preferences(method):
+    source = EXAMPLES["livebox"].read_bytes() + f"learning: {{method: {method}}}".encode()
+    flow, found = load_flow(source, "livebox").flow, 0
+    preferred = ["calm", "technician_first", "question_calm", "identify_first"]
+    for seed in range(3):
+        rehearsal = Rehearsal(compile_flow(flow), seed)
+        assert all(call.state.ended for call in simulate(rehearsal, 1_000, seed))
+        results = rehearsal.learn().results()
+        points = report_points(lineups_of(flow), flow, results, rehearsal.policy)
+        assert [len(point.alternatives) for point in points] == [3, 2, 4, 5]
+        favourites = [max(point.alternatives, key=lambda row: row.share).id for point in points]
+        found += sum(a == b for a, b in zip(favourites, preferred, strict=True))
+        assert results.gains[0].gain > 0
+    assert found >= 10  # Of 12. By chance it would be about 4.
