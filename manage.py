@@ -10,6 +10,7 @@ import hashlib
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -36,6 +37,15 @@ def install(extras: str) -> None:
     stamp.touch()
 
 
+def is_installed_elsewhere(needed: str) -> bool:
+    """Whether this checkout is already installed, editable, in an environment of someone's own."""
+    found = find_spec("callwise")
+    is_this_checkout = (
+        found and found.origin and Path(found.origin).is_relative_to(ROOT / "platform")
+    )
+    return bool(is_this_checkout and find_spec(needed)) and Path(sys.prefix).resolve() != VENV
+
+
 def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - this file runs before anything checks that
         sys.exit("callwise needs Python 3.11 or later.")
@@ -45,8 +55,11 @@ def main(arguments: list[str]) -> None:
         os.chdir(ROOT)
     elif arguments[:1] == ["django"]:
         command = ["-m", "django", *arguments[1:], "--settings", "callwise.settings"]
-    install("[dev]" if arguments[:1] == ["test"] else "")
-    os.execv(PYTHON, [str(PYTHON), "-P", *command])
+    python = sys.executable
+    if not is_installed_elsewhere(command[1]):
+        install("[dev]" if arguments[:1] == ["test"] else "")
+        python = str(PYTHON)
+    os.execv(python, [python, "-P", *command])
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ class SlotReader:
         self.variables = script.flow.variables
         self.language = script.flow.language
         self.now = now
+        self._answers: dict[tuple[str, str], Mention | None] = {}
 
     def read(self, text: str, asked: str | None, others: Sequence[str]) -> dict[str, Any]:
         """Values for the slot that was asked for, and for any others that the caller offers.
@@ -93,6 +94,11 @@ class SlotReader:
         return mention.value if mention else None
 
     def _answer(self, name: str, text: str) -> Mention | None:
+        if (name, text) not in self._answers:
+            self._answers[name, text] = self._parse_answer(name, text)
+        return self._answers[name, text]
+
+    def _parse_answer(self, name: str, text: str) -> Mention | None:
         variable = self.variables[name]
         if variable.type == "text" or variable.type == "data":
             return Mention(0, len(text), text.strip()) if text.strip() else None

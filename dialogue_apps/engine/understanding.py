@@ -19,6 +19,7 @@ _OVERRIDES_SLOT = 0.7
 _OVERRIDES_TEXT = 0.85
 _DOUBTFUL = 0.5
 _MOST_WORDS_IN_A_KEY = 3
+_LONGEST_ECHO = 80
 _WORD = re.compile(r"[\w'\N{RIGHT SINGLE QUOTATION MARK}]+")
 
 
@@ -90,14 +91,10 @@ class Listener:
         guess = self.script.intents.classify(text, listening_for)
         if not guess.rejected and self._overrides(guess, answer, text):
             return Reading(intent=guess.intent, confidence=guess.confidence)
-        can_transfer = "agent" in self.does.intents or "agent" in self.script.flow.defaults.intents
-        if (
-            guess.intent == "agent"
-            and not guess.rejected
-            and can_transfer
-            and self._is_free_text(answer)
-        ):
-            return Reading(intent="agent", confidence=min(guess.confidence, _DOUBTFUL))
+        if guess.intent == "agent" and not guess.rejected and self._is_free_text(answer):
+            routes = {*self.does.intents, *self.script.flow.defaults.intents}
+            if "agent" in routes:  # It may be a request or the answer, so have it confirmed.
+                return Reading(intent="agent", confidence=min(guess.confidence, _DOUBTFUL))
         return answer or self._read_spoken_key(text)
 
     def _is_free_text(self, answer: Reading | None) -> bool:
@@ -121,7 +118,7 @@ class Listener:
         others.sort(key=self.question.heard.__contains__)
         found = self.reader.read(text, self.asked, others)
         is_yes_or_no = self.asked and self.script.flow.variables[self.asked].type == "boolean"
-        if not found and is_yes_or_no:
+        if not found and is_yes_or_no and len(text) <= _LONGEST_ECHO:
             found = self.reader.read(text := self._without_echo(text), self.asked, [])
         values = _usable(found)
         is_bad_correction = any(found[name] is None for name in found.keys() & self.question.heard)
