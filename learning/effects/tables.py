@@ -12,8 +12,8 @@ from learning.thompson import floor_after
 
 _SPREAD = 0.22
 """The share of the posterior's spread that is sampled. Optimism does the rest of the exploring."""
-_OPTIMISM = 0.36
-_FLOOR_DECAY = 0.1
+_OPTIMISM = 0.55
+_FLOOR_DECAY = 0.3
 _MIN_FLOOR = 0.002
 _PATIENCE = 3.5
 """Finding out fast, a rival keeps its full share until it is this many errors behind."""

@@ -59,6 +59,17 @@ def test_each_context_gets_its_own_best(method):
     assert served["a", "a"] + served["b", "b"] > 680
 
 
+def test_rare_rewards_reversed_for_two_groups_beat_an_even_split():
+    def pay(chosen, context, random):
+        return float(random.random() < (0.04 if chosen == context["likes"] else 0.03))
+
+    def situation(random):
+        return "ab", {"likes": random.choice("ab")}
+
+    served = sum((run("effects", 20_000, pay, situation, seed)[1] for seed in range(6)), Counter())
+    assert (served["a", "a"] + served["b", "b"]) / served.total() > 0.6
+
+
 def test_a_context_that_never_repeats_does_not_stop_learning(method):
     rehearsal, served = run(
         method, 1_000, ranked, lambda random: ("abc", {"user": random.random()})
