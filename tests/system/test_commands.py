@@ -104,7 +104,9 @@ def test_a_callers_words_stay_text_in_a_spreadsheet(tmp_path):
     )
     assert [row["text"] for row in rows if row["type"] == "turn_taken"] == ['\'=cmd("x"),\ny']
     assert [row["value"] for row in rows if row["name"] == "hangup"] == ["-10.0"]
-    assert float(next(row["probability"] for row in rows if row["point"] == "bypass")) == 0.5
+    held_out = json.loads(rows[0]["details"])["held_out"]
+    (decision,) = (row for row in rows if row["point"] == "bypass")
+    assert float(decision["probability"]) == (1 if held_out else 0.5)
 
 
 def test_controls_are_given_and_listed_in_the_apps_time_zone(callwise):

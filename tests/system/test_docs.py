@@ -28,7 +28,9 @@ def test_the_readmes_requests_work(tmp_path):
         output = subprocess.check_output(command, cwd=tmp_path, env=installation.environment())
     _, booked, decided, _, ended = map(json.loads, output.splitlines()[1:])
     assert booked["say"].startswith("We will come on Tuesday")
-    assert (decided["probability"], ended["outcome"]) == (0.5, "resolved")
+    even, held_out = [("brief", 0.5), ("warm", 0.5)], ("brief", 1)
+    assert (decided["alternative"], decided["probability"]) in (*even, held_out)
+    assert ended["outcome"] == "resolved"
 
 
 def test_the_bistro_takes_a_booking():
