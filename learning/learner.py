@@ -77,9 +77,8 @@ class Lesson:
         later += [digest.tallies for number, digest in self._digests.items() if number > first]
         return add_up([batch[point] for batch in later if point in batch])
 
-    def harms(self) -> Iterator[Harm]:
-        """Among the arms that recent calls were offered."""
-        policy = Policy(self.policy())
+    def harms(self, policy: Policy) -> Iterator[Harm]:
+        """Among the arms that recent calls were offered. `policy` is this lesson's own."""
         for point in self._totals:
             situations = self._cbrl.situations(point)
             if not situations:

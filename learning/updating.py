@@ -6,7 +6,7 @@ from functools import partial
 from django.db import transaction
 from django.db.models import F, OuterRef, Q, Subquery, Sum
 
-from callwise_client.policy import split_arm
+from callwise_client.policy import Policy, split_arm
 from dialogue_apps.calls import controls, history
 from dialogue_apps.calls.callbacks import reward_no_callback
 from dialogue_apps.calls.models import Environment
@@ -48,17 +48,19 @@ def update(environment: Environment, now: float) -> None:
     last = Update.objects.defer("results").get_or_create(environment=environment)[0]
     if now < last.finished_at + min(_REST_RATIO * last.seconds, _LONGEST_REST):
         return
-    batches.refresh(environment.id, recipe_of(environment))
+    recipe = recipe_of(environment)
+    batches.refresh(environment.id, recipe)
     evidence = Batch.objects.filter(environment=environment).aggregate(n=Sum("revision"))["n"]
     if evidence and (evidence, environment.instructions) != (last.evidence, last.instructions):
-        _learn(environment)
+        _learn(environment, recipe)
 
 
 def rebuild(environment: Environment) -> None:
     """Learns everything again from the call log."""
     history.mark_all_unread(environment.id)
-    batches.refresh(environment.id, recipe_of(environment))
-    _learn(environment)
+    recipe = recipe_of(environment)
+    batches.refresh(environment.id, recipe)
+    _learn(environment, recipe)
 
 
 def recipe_of(environment: Environment) -> Recipe:
@@ -66,16 +68,17 @@ def recipe_of(environment: Environment) -> Recipe:
     return Recipe(kpis, controls.standing_orders(environment.id).excluded)
 
 
-def _learn(environment: Environment) -> None:
+def _learn(environment: Environment, recipe: Recipe) -> None:
     started, evidence, digests = time.monotonic(), 0, {}
     rows = Batch.objects.filter(environment=environment, revision__gt=0).order_by("number")
     for number, revision, digest in rows.values_list("number", "revision", "digest"):
         evidence += revision
         digests[number] = Digest.from_bytes(bytes(digest))
     load = partial(batches.load_episodes, environment.id)
-    lesson = Lesson(digests, load, environment.app.settings(), recipe_of(environment))
+    settings = environment.app.settings()
+    lesson = Lesson(digests, load, settings, recipe)
     policy, results = lesson.policy(), lesson.results()
-    harms = [harm for harm in lesson.harms() if _is_current(harm, environment.app.settings())]
+    harms = [harm for harm in lesson.harms(Policy(policy)) if _is_current(harm, settings)]
     with transaction.atomic():
         Update.objects.get_or_create(environment=environment)
         if Update.objects.filter(environment=environment, evidence__lte=evidence).update(

@@ -15,7 +15,7 @@ from learning.models import Update
 from learning.results import Results
 from monitoring.alerts import alerts
 from monitoring.points import Lineup, lineups_of, report_points
-from monitoring.reports import ControlsReport, GainReport, LoggedControl, PointsReport
+from monitoring.reports import ControlsReport, LoggedControl, PointsReport
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def overview(environment_id: int) -> Overview:
         snapshot=environment.snapshot.number if environment.snapshot else None,
         frozen=orders.frozen,
         alerts=list(alerts(results, orders, lineups, settings)),
-        gains=[GainReport.model_validate(gain.model_dump()) for gain in results.gains],
+        gains=results.gains,
         points=report_points(lineups, settings, results, load_policy(environment.snapshot_id)),
     )
     return Overview(report, results, settings)

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from dialogue_apps.calls.orders import Order
 from dialogue_apps.flow.settings import Aim
+from learning.inference.gain import Gain
 from learning.inference.verdicts import Finding
 
 
@@ -69,21 +70,6 @@ class Alert(Report):
     message: str
 
 
-class GainReport(Report):
-    """Over one baseline: a period in which the default alternatives stayed the same."""
-
-    baseline: int
-    """Its number, from 1."""
-    defaults: dict[str, str]
-    since: datetime
-    until: datetime
-    calls: int
-    held_out: int
-    gain: float | None
-    """Reward per call, over that of the held-out calls."""
-    interval: tuple[float, float] | None
-
-
 class PointsReport(Report):
     app: str
     sandbox: bool
@@ -94,7 +80,7 @@ class PointsReport(Report):
     """The current policy's number."""
     frozen: bool
     alerts: list[Alert]
-    gains: list[GainReport]
+    gains: list[Gain]
     """The latest is last."""
     points: list[PointReport]
 

@@ -1,6 +1,7 @@
 """Verdicts and gains in words, for the page and the terminal."""
 
-from monitoring.reports import ContextReport, GainReport, PointReport
+from learning.inference.gain import Gain
+from monitoring.reports import ContextReport, PointReport
 
 
 def headline(point: PointReport | ContextReport) -> str:
@@ -33,7 +34,7 @@ def _days(days: float | None) -> str:
     return " (a day or less)" if days < 1.5 else f" ({days:,.0f} days)"
 
 
-def gain_in_words(gain: GainReport) -> str:
+def gain_in_words(gain: Gain) -> str:
     if gain.gain is None or gain.interval is None:
         return f"Too early to measure: {gain.held_out:,} of {gain.calls:,} calls were held out."
     low, high = gain.interval

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
 from itertools import groupby, pairwise
 from operator import itemgetter
 
@@ -28,8 +29,8 @@ class Gain(BaseModel):
     """Its number, from 1."""
     defaults: dict[str, str]
     """Each point's default alternative."""
-    since: float
-    until: float
+    since: datetime
+    until: datetime
     calls: int
     held_out: int
     gain: float | None
@@ -89,8 +90,8 @@ def _gain(number: int, defaults: dict[str, str], calls: NDArray[np.void]) -> Gai
     return Gain(
         baseline=number,
         defaults={point: split_arm(arm)[0] for point, arm in defaults.items()},
-        since=calls["started_at"][0],
-        until=calls["started_at"][-1],
+        since=datetime.fromtimestamp(calls["started_at"][0], UTC),
+        until=datetime.fromtimestamp(calls["started_at"][-1], UTC),
         calls=len(calls),
         held_out=int(held_out.sum()),
         gain=estimate,

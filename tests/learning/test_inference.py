@@ -189,7 +189,7 @@ def test_the_gain_is_reported_for_each_baseline():
     results = Rehearsal(AppSettings(), 0).learn_from(from_logs(logs)).results()
     first, second = results.gains
     assert (first.defaults, second.defaults) == ({"p": "a"}, {"p": "b"})
-    assert second.since == pytest.approx(3_000, abs=5)
+    assert second.since.timestamp() == pytest.approx(3_000, abs=5)
     assert (
         0 < first.interval[0] < 0.5 < first.interval[1]
         and second.interval[0] < -0.5 < second.interval[1] < 0

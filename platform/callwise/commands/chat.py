@@ -12,6 +12,7 @@ from callwise.commands.flows import pairs, read_flow
 from callwise.failure import Failure
 from callwise_client.policy import Policy
 from dialogue_apps.calls.backends import Backends
+from dialogue_apps.channels.bodies import MAX_TEXT
 from dialogue_apps.compiling import compile_flow
 from dialogue_apps.engine.conversation import Conversation
 from dialogue_apps.engine.inputs import (
@@ -28,7 +29,6 @@ from dialogue_apps.engine.outputs import BackendRequest, Step
 from dialogue_apps.flow.format import Flow
 
 _HELP = "Type what you would say. An empty line is silence, /1 presses 1, and Ctrl-D hangs up."
-_LONGEST_LINE = 2_000
 
 
 def chat(options: Namespace) -> None:
@@ -63,8 +63,8 @@ def _next_input() -> Turn | End:
         return End(time.time())
     except UnicodeDecodeError:
         raise Failure("The input is not UTF-8 text.") from None
-    if len(line) > _LONGEST_LINE:
-        raise Failure(f"A turn is at most {_LONGEST_LINE:,} characters.")
+    if len(line) > MAX_TEXT:
+        raise Failure(f"A turn is at most {MAX_TEXT:,} characters.")
     if re.fullmatch(r"/[0-9*#]+", line):
         return Keypad(time.time(), line[1:])
     return Speech(time.time(), (Hypothesis(line),)) if line else Silence(time.time())

@@ -11,7 +11,7 @@ from learning.rehearsal import Rehearsal
 from learning.simulators import running
 from monitoring import sentences
 from monitoring.points import lineups_of, report_points
-from monitoring.reports import GainReport, PointReport
+from monitoring.reports import PointReport
 
 _PROGRESS_EVERY = 200
 
@@ -33,7 +33,6 @@ def simulate(options: Namespace) -> None:
     results = rehearsal.learn().results()
     points = report_points(lineups_of(flow), flow, results, rehearsal.policy)
     rewards = [period.reward for period in results.periods]
-    gains = [GainReport.model_validate(gain.model_dump()) for gain in results.gains]
     for cause, times in troubles.most_common(5):
         print(
             f"Failed {count(times, 'time')}: {cause} (Back ends answer with their 'sample'.)",
@@ -42,7 +41,7 @@ def simulate(options: Namespace) -> None:
     if options.json:
         summary = {"simulated": True, "calls": options.calls, "endings": endings}
         summary |= {"reward": results.mean_reward, "reward_by_period": rewards}
-        summary |= {"gains": [gain.model_dump(mode="json") for gain in gains]}
+        summary |= {"gains": [gain.model_dump(mode="json") for gain in results.gains]}
         print(json.dumps(summary | {"points": [point.model_dump(mode="json") for point in points]}))
         return
     print(f"{flow.name}: {count(options.calls, 'simulated call')}, seed {options.seed}")
@@ -51,7 +50,7 @@ def simulate(options: Namespace) -> None:
         + ", ".join(f"{n / options.calls:.0%} {end}" for end, n in endings.most_common())
     )
     print(f"Reward per call: {results.mean_reward:.3g}")
-    for gain in gains:
+    for gain in results.gains:
         print(f"Gain over the defaults: {sentences.gain_in_words(gain)}")
     for point in points:
         _print_point(point)
