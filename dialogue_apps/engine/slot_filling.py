@@ -7,6 +7,9 @@ from typing import Any
 from dialogue_apps.engine.script import Script
 from dialogue_apps.language import slots
 from dialogue_apps.language.slots import Mention
+from dialogue_apps.language.slots.pack import load
+from dialogue_apps.language.slots.parser import read, read_answer
+from dialogue_apps.language.slots.utterance import Reading, Setting, Utterance
 
 
 class SlotReader:
@@ -15,13 +18,18 @@ class SlotReader:
         self.variables = script.flow.variables
         self.language = script.flow.language
         self.now = now
-        self._answers: dict[tuple[str, str], Mention | None] = {}
+        self._pack, self._day_first = load(self.language)
+        self._settings: dict[tuple[str, bool], Setting] = {}
+        self._utterances: dict[str, Utterance] = {}
+        self._answers: dict[tuple[str, str], Reading | None] = {}
 
     def read(self, text: str, asked: str | None, others: Sequence[str]) -> dict[str, Any]:
         """Values for the slot that was asked for, and for any others that the caller offers.
 
         One that was said but is out of bounds is None.
         """
+        self._utterances.clear()  # A reader may be given text after text.
+        self._answers.clear()
         others = [name for name in others if self.variables[name].type not in ("text", "boolean")]
         if asked and (not others or self.variables[asked].type == "text"):
             return self._accepted({asked: self._value(asked, text)})
@@ -42,8 +50,8 @@ class SlotReader:
 
     def is_implied(self, text: str, name: str) -> bool:
         """Whether the value is only inferred, as no is from "I can't find it"."""
-        mention = self._answer(name, text)
-        return bool(mention and mention.implied)
+        reading = self._answer(name, text)
+        return bool(reading and reading.implied)
 
     def says_only(self, text: str, names: Sequence[str]) -> bool:
         """Whether the text is values of these slots and nothing else, not even a question mark."""
@@ -68,7 +76,7 @@ class SlotReader:
     ) -> list[tuple[Mention, str]]:
         """Gives each stretch of text to one slot: the longest mention's, else the first slot's."""
         mentions = [(mention, name) for name in names for mention in self.mentions(name, text)]
-        if asked and (bare := self._answer(asked, text)):
+        if asked and (bare := self._utterance(text).mention(self._answer(asked, text))):
             mentions.insert(0, (bare, asked))  # "Eleven" is a time, if a time was asked for.
         taken: set[int] = set()
         claims = []
@@ -79,34 +87,44 @@ class SlotReader:
         return sorted(claims, key=lambda claim: claim[0].start)
 
     def mentions(self, name: str, text: str) -> list[Mention]:
-        variable = self.variables[name]
-        if variable.type == "choice":
-            return self.script.choices[name].find(text)
-        if variable.type == "text" or variable.type == "data":
+        slot_type, utterance = self.variables[name].type, self._utterance(text)
+        if slot_type == "choice":
+            return utterance.mentions(self.script.choices[name].read(utterance))
+        if slot_type == "text" or slot_type == "data":
             return []
-        mentions = slots.find(
-            variable.type, text, now=self.now, language=self.language, prefer=variable.prefer
-        )
+        mentions = utterance.mentions(read(slot_type, utterance, self._setting(name, asked=False)))
         return [mention for mention in mentions if not mention.implied] or mentions
 
     def _value(self, name: str, text: str) -> Any:
-        mention = self._answer(name, text)
-        return mention.value if mention else None
+        if self.variables[name].type in ("text", "data"):
+            return text.strip() or None
+        reading = self._answer(name, text)
+        return reading.value if reading else None
 
-    def _answer(self, name: str, text: str) -> Mention | None:
+    def _answer(self, name: str, text: str) -> Reading | None:
         if (name, text) not in self._answers:
-            self._answers[name, text] = self._parse_answer(name, text)
+            reading = self._parse_answer(name, self._utterance(text))
+            self._answers[name, text] = reading if reading and reading.value is not None else None
         return self._answers[name, text]
 
-    def _parse_answer(self, name: str, text: str) -> Mention | None:
-        variable = self.variables[name]
-        if variable.type == "text" or variable.type == "data":
-            return Mention(0, len(text), text.strip()) if text.strip() else None
-        if variable.type == "choice":
-            return self.script.choices[name].answer(text)
-        return slots.answer(
-            variable.type, text, now=self.now, language=self.language, prefer=variable.prefer
-        )
+    def _parse_answer(self, name: str, utterance: Utterance) -> Reading | None:
+        slot_type = self.variables[name].type
+        if slot_type == "text" or slot_type == "data":
+            return None
+        if slot_type == "choice":
+            return self.script.choices[name].read_answer(utterance)
+        return read_answer(slot_type, utterance, self._setting(name, asked=True))
+
+    def _utterance(self, text: str) -> Utterance:
+        if text not in self._utterances:
+            self._utterances[text] = Utterance(text, self._pack)
+        return self._utterances[text]
+
+    def _setting(self, name: str, *, asked: bool) -> Setting:
+        if (name, asked) not in self._settings:
+            prefer = self.variables[name].prefer
+            self._settings[name, asked] = Setting(self.now, prefer, self._day_first, asked)
+        return self._settings[name, asked]
 
     def _accepted(self, found: dict[str, Any]) -> dict[str, Any]:
         return {name: self._in_bounds(name, v) for name, v in found.items() if v is not None}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+EDGE = "\x00"  # No token has it: it marks where a text, or the known part of one, ends.
 OTHER_MARK = "\x01"
 CODE = "\x02"  # Digits that are no quantity: part of "A1B2", or too many.
 VALUE = "\x03"  # Stands for a whole mention while negations and corrections are read.
@@ -12,6 +13,7 @@ FIRST_WORD = 0x300
 OTHER_WORD = chr(FIRST_WORD)
 
 MAX_DIGITS = 18
+_NUMERAL_RARITY = 4
 
 
 class Shape(NamedTuple):
@@ -41,6 +43,7 @@ class Alphabet:
         self.shapes = {shape: chr(FIRST_NUMERAL + index) for index, shape in enumerate(shapes)}
         self.words: dict[str, str] = {}
         self._numerals = {symbol: shape for shape, symbol in self.shapes.items()}
+        self._lengths = {VALUE: 0}
         self._next_mark = FIRST_MARK
         self._next_word = FIRST_WORD + 1
         # A number word has a symbol of its own: "second" and "one" are also plain words.
@@ -57,7 +60,19 @@ class Alphabet:
             else:
                 self.words[word] = chr(self._next_mark)
                 self._next_mark += 1
+            self._lengths[self.words[word]] = len(word)
         return self.words[word]
+
+    @property
+    def size(self) -> int:
+        return self._next_word
+
+    def rarity(self, symbols: frozenset[str]) -> int:
+        """A guess at how seldom any of the symbols is said: short words are the common ones."""
+        return min((self._lengths.get(s, _NUMERAL_RARITY) for s in symbols), default=-1)
+
+    def numeral(self, digits: str, ordinal: bool) -> str:
+        return CODE if len(digits) > MAX_DIGITS else self.shapes[shape_of(digits, ordinal)]
 
     def numerals(self, low: int, high: int, *, ordinal: bool, two_digits: bool) -> frozenset[str]:
         return frozenset(

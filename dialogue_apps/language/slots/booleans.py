@@ -10,7 +10,9 @@ _STRENGTHS = ("filler", "implied", "mild", "plain")
 
 def read_booleans(utterance: Utterance, setting: Setting) -> list[Reading]:
     """One reading for each stance taken: "yes, that's right" is a single yes."""
-    phrases = _after_doubt(utterance.scan("unsure", "neither", "yes", "no"))
+    phrases = _after_doubt(utterance.phrases(("unsure", "neither", "yes", "no")))
+    if not phrases:
+        return []
     readings = [_reading(utterance, phrase) for phrase in phrases]
     strengths = {phrase.first: _strength(phrase) for phrase in phrases}
     standing = uncorrected(utterance, readings, "boolean_negation")
@@ -29,10 +31,11 @@ def read_booleans(utterance: Utterance, setting: Setting) -> list[Reading]:
 def _reading(utterance: Utterance, phrase: Phrase) -> Reading:
     """An "okay" that merely opens a sentence only implies a yes."""
     reading = Reading.of(phrase, phrase.kind == "yes")
-    words_after = sum(token.word.isalnum() for token in utterance.tokens[phrase.last :][:9])
-    return (
-        reading._replace(implied=True) if "filler" in phrase.fields and words_after > 2 else reading
-    )
+    if "filler" not in phrase.fields:
+        return reading
+    following = utterance.tokens[phrase.last : phrase.last + 9]
+    is_opener = sum(token.word.isalnum() for token in following) > 2
+    return reading._replace(implied=True) if is_opener else reading
 
 
 def _after_doubt(phrases: list[Phrase]) -> list[Phrase]:
@@ -47,5 +50,7 @@ def _after_doubt(phrases: list[Phrase]) -> list[Phrase]:
 
 
 def _strength(phrase: Phrase) -> int:
-    name = next((name for name in _STRENGTHS if name in phrase.fields), "plain")
-    return _STRENGTHS.index(name)
+    for strength, name in enumerate(_STRENGTHS):
+        if name in phrase.fields:
+            return strength
+    return _STRENGTHS.index("plain")

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
 
-from .alphabet import OTHER_WORD
+from dialogue_apps.language.word_cache import WordCache
+
 from .mention import Mention
-from .pack import load
+from .pack import Kinds, load
 from .replies import choose
 from .tokens import Token
 from .utterance import Reading, Utterance
@@ -22,10 +24,13 @@ class Choices:
 
     def __init__(self, options: Mapping[str, Sequence[str]], language: str = "en") -> None:
         self._pack, _ = load(language)
+        self._ignored = self._pack.words["not_in_names"]
         self._ids = list(options)
         self._owners: defaultdict[_Name, set[str]] = defaultdict(set)
         self._lengths: defaultdict[str, set[int]] = defaultdict(set)  # By a name's first word.
         self._near: defaultdict[str, set[str]] = defaultdict(set)
+        self._keys = WordCache(self._word_key)
+        self._mended_keys = WordCache(self._mended)
         for option, synonyms in options.items():
             for name in (option.replace("_", " "), *synonyms):
                 self._add(option, Utterance(name, self._pack))
@@ -38,16 +43,21 @@ class Choices:
 
     def find(self, text: str) -> list[Mention]:
         utterance = Utterance(text, self._pack)
-        return utterance.mentions(self._read(utterance, ("position",)))
+        return utterance.mentions(self.read(utterance))
 
     def answer(self, text: str) -> Mention | None:
         utterance = Utterance(text, self._pack)
-        readings = self._read(utterance, self._reply_positions)
-        return utterance.mention(choose(utterance, readings))
+        return utterance.mention(self.read_answer(utterance))
+
+    def read(self, utterance: Utterance) -> list[Reading]:
+        return self._read(utterance, ("position",))
+
+    def read_answer(self, utterance: Utterance) -> Reading | None:
+        return choose(utterance, self._read(utterance, self._reply_positions))
 
     def _add(self, option: str, name: Utterance) -> None:
-        tokens = [token for _, token in self._content(name)]
-        keys = tuple(map(self._key, tokens))
+        tokens = self._content(name)
+        keys = tuple(self._keys_of(tokens, self._keys))
         for spelling in {keys, ("".join(keys),)} if keys and keys[0].isalpha() else {keys}:
             if spelling:  # "wi-fi" is also written "wifi".
                 self._owners[spelling].add(option)
@@ -56,36 +66,43 @@ class Choices:
             for variant in _typo_variants(token.word):
                 self._near[variant].add(token.word)
 
-    def _read(self, utterance: Utterance, positions: tuple[str, ...]) -> list[Reading]:
+    def _read(self, utterance: Utterance, positions: Kinds) -> list[Reading]:
         content = self._content(utterance)
-        indices = [index for index, _ in content]
-        named = self._named(indices, [self._key(token) for _, token in content])
-        if not named:
-            named = self._named(indices, [self._mended(token) for _, token in content])
-        taken = {index for reading in named for index in range(reading.first, reading.last)}
-        placed = [
-            Reading(phrase.first, phrase.last, self._at(int(phrase.fields["place"])), implied=True)
-            for phrase in utterance.phrases(*positions, rivals=("other",))
-            if taken.isdisjoint(range(phrase.first, phrase.last))
-        ]
-        return sorted(named + placed, key=lambda reading: reading.first)
+        keys = self._keys_of(content, self._keys)
+        named = self._named(utterance, keys)
+        if not named and (mended := self._keys_of(content, self._mended_keys)) != keys:
+            named = self._named(utterance, mended)
+        if phrases := utterance.phrases(positions, rivals=("other",)):
+            taken = {index for reading in named for index in range(reading.first, reading.last)}
+            named += [
+                Reading(p.first, p.last, self._at(int(p.fields["place"])), implied=True)
+                for p in phrases
+                if taken.isdisjoint(range(p.first, p.last))
+            ]
+        return sorted(named, key=attrgetter("first")) if len(named) > 1 else named
 
-    def _named(self, indices: list[int], keys: list[str]) -> list[Reading]:
+    def _named(self, utterance: Utterance, keys: list[str]) -> list[Reading]:
         """Names that do not overlap, longest first. One that two options share has no value."""
+        names = [
+            (-length, start, owners)
+            for start, key in enumerate(keys)
+            if key in self._lengths
+            for length in self._lengths[key]
+            if start + length <= len(keys)
+            and (owners := self._owners.get(tuple(keys[start : start + length])))
+        ]
+        if not names:
+            return []
+        indices: Sequence[int] = range(len(keys))
+        if len(keys) < len(utterance.tokens):
+            indices = [at for at, t in enumerate(utterance.tokens) if t.word not in self._ignored]
         readings = []
         taken: set[int] = set()
-        spans = [
-            range(start, start + length)
-            for start, key in enumerate(keys)
-            for length in self._lengths.get(key, ())
-            if start + length <= len(keys)
-        ]
-        for span in sorted(spans, key=len, reverse=True):
-            owners = self._owners.get(tuple(keys[span.start : span.stop]))
-            if owners and taken.isdisjoint(span):
+        for negated_length, start, owners in sorted(names):
+            if taken.isdisjoint(span := range(start, start - negated_length)):
                 taken.update(span)
                 shared = len(owners) > 1
-                first, last = indices[span[0]], indices[span[-1]] + 1
+                first, last = indices[start], indices[span[-1]] + 1
                 readings.append(Reading(first, last, None if shared else min(owners), shared))
         return readings
 
@@ -94,16 +111,19 @@ class Choices:
             return None
         return self._ids[place - 1 if place > 0 else place]
 
-    def _content(self, utterance: Utterance) -> list[tuple[int, Token]]:
+    def _content(self, utterance: Utterance) -> list[Token]:
         """The tokens that tell names apart: "pay my bill" is "pay the bill"."""
-        tokens = list(enumerate(utterance.tokens))
-        ignored = self._pack.words["not_in_names"]
-        return [pair for pair in tokens if pair[1].word not in ignored] or tokens
+        ignored = self._ignored
+        return [t for t in utterance.tokens if t.word not in ignored] or utterance.tokens
 
-    def _key(self, token: Token) -> str:
-        if token.symbol in self._pack.ordinal_symbols:
-            return f"{token.digits}."
-        return token.digits or self._singular(token.word.strip("~") or token.word)
+    def _keys_of(self, tokens: list[Token], word_keys: Mapping[str, str]) -> list[str]:
+        return [self._numeral_key(t) if t.digits else word_keys[t.word] for t in tokens]
+
+    def _numeral_key(self, token: Token) -> str:
+        return f"{token.digits}." if token.symbol in self._pack.ordinal_symbols else token.digits
+
+    def _word_key(self, word: str) -> str:
+        return self._singular(word.strip("~") or word)
 
     def _singular(self, word: str) -> str:
         for ending, replacement in self._pack.plurals.items():
@@ -111,15 +131,15 @@ class Choices:
                 return word.removesuffix(ending) + replacement
         return word
 
-    def _mended(self, token: Token) -> str:
-        key = self._key(token)
-        if token.symbol != OTHER_WORD or key in self._known:
+    def _mended(self, typed: str) -> str:
+        key = self._keys[typed]
+        if self._pack.tokenizer.knows(typed) or key in self._known:
             return key
         near = {
             self._singular(word)
-            for variant in _typo_variants(token.word)
+            for variant in _typo_variants(typed)
             for word in self._near.get(variant, ())
-            if _is_typo(token.word, word)
+            if _is_typo(typed, word)
         }
         return near.pop() if len(near) == 1 else key
 

@@ -28,15 +28,16 @@ def date_reading(dated: Dated) -> Reading:
 
 def find_dates(utterance: Utterance, setting: Setting) -> list[Dated]:
     replies = ("date_reply",) if setting.asked else ()
-    phrases = utterance.scan("date", *_RIVALS, *replies)
-    dates = [_alone(utterance, p, setting) for p in phrases if p.kind not in _RIVALS]
+    phrases = utterance.phrases(("date", *_RIVALS, *replies), _RIVALS)
+    dates = [_alone(utterance, p, setting) for p in phrases]
     for index in range(len(dates) - 1):
         dates[index : index + 2] = _together(utterance, dates[index], dates[index + 1], setting)
     return dates
 
 
 def _alone(utterance: Utterance, phrase: Phrase, setting: Setting) -> Dated:
-    phrase = phrase._replace(fields=in_order(phrase.fields, setting.day_first))
+    if (fields := in_order(phrase.fields, setting.day_first)) is not phrase.fields:
+        phrase = phrase._replace(fields=fields)
     prefer = setting.prefer
     if prefer is None and _FIXED.isdisjoint(phrase.fields):
         prefer = _tense(utterance, phrase)

@@ -1,7 +1,6 @@
 """A date and a time together, which a caller may say in either order and far apart."""
 
 from bisect import bisect_left
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 
 from .clock import HALF_DAY, HOUR, is_exact
@@ -29,7 +28,7 @@ def read_datetimes(utterance: Utterance, setting: Setting) -> list[Reading]:
 
 def answer_datetime(utterance: Utterance, setting: Setting) -> Reading | None:
     """Settles the date and the time separately, since a caller may correct only one of them."""
-    dates = find_dates(utterance, replace(setting, asked=False))
+    dates = find_dates(utterance, setting._replace(asked=False))
     times = find_times(utterance, setting)
     date_readings = [date_reading(dated) for dated in dates]
     time_readings = [time_reading(timed) for timed in times]
@@ -39,7 +38,7 @@ def answer_datetime(utterance: Utterance, setting: Setting) -> Reading | None:
     timed = times[time_readings.index(clock)]
     if dates and "now" in timed.phrase.fields:
         return None
-    if not dates and utterance.phrases("period"):  # "next week at 3" leaves the day open.
+    if not dates and utterance.phrases(("period",)):  # "next week at 3" leaves the day open.
         return None
     return _combined(dates[date_readings.index(day)] if day else None, timed, setting)
 

@@ -2,7 +2,6 @@
 
 from calendar import monthrange
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from datetime import date, timedelta
 
 from dateutil.easter import easter
@@ -82,9 +81,10 @@ def _yearly(fields: Fields, today: date, prefer: Prefer | None) -> date | None:
     days = _existing(in_year, range(today.year - 1, today.year + 2))
     if len(days) < 3:  # February 29
         days = _existing(in_year, range(today.year - 8, today.year + 9))
-    named = [day for day in days if _is_on_weekday(day, fields) and abs((day - today).days) < 366]
-    if "weekday" in fields and len(named) == 1 and prefer is None:
-        return named[0]
+    if "weekday" in fields and prefer is None:
+        named = [d for d in days if _is_on_weekday(d, fields) and abs((d - today).days) < 366]
+        if len(named) == 1:
+            return named[0]
     if prefer is None and "which" not in fields:
         # With nothing to go by, last week is likelier than the same week next year.
         today = today.replace(day=1)
@@ -132,8 +132,10 @@ def _is_on_weekday(day: date, fields: Fields) -> bool:
 def _existing(make: Callable[[int], date], arguments: Iterable[int]) -> list[date]:
     days = []
     for argument in arguments:
-        with suppress(ValueError, OverflowError):
+        try:
             days.append(make(argument))
+        except (ValueError, OverflowError):
+            continue
     return days
 
 

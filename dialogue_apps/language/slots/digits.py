@@ -1,9 +1,6 @@
 """Strings of digits, such as a postcode or an account number."""
 
-from bisect import bisect_left
-
 from .replies import choose
-from .tokens import Token
 from .utterance import Reading, Setting, Utterance
 
 
@@ -34,7 +31,7 @@ def _is_before_noun(utterance: Utterance, position: int) -> bool:
 
 def _runs(utterance: Utterance) -> list[list[Reading]]:
     runs: list[list[Reading]] = []
-    for phrase in utterance.phrases("digit_group", rivals=("other",)):
+    for phrase in utterance.phrases(("digit_group",), rivals=("other",)):
         said = _spelled(utterance, phrase.last - 1)
         group = Reading.of(phrase, said * int(phrase.fields.get("times", 1)))
         if runs and utterance.only("digit_gap", runs[-1][-1].last, group.first):
@@ -49,16 +46,8 @@ def _spelled(utterance: Utterance, index: int) -> str:
     token, following = utterance.tokens[index], utterance.tokens[index + 1 : index + 2]
     if len(token.digits) < 3 or not following or len(following[0].digits) != 1:
         return token.digits
-    words = _words_of(utterance, token)
+    words = token.parts
     if len(words) > 2 and words[-2].word in utterance.pack.words["scale"]:
         unit = words[-1].digits
         return f"{int(token.digits) - int(unit)}{unit}"
     return token.digits
-
-
-def _words_of(utterance: Utterance, token: Token) -> list[Token]:
-    first, last = (
-        bisect_left(utterance.words, offset, key=lambda word: word.start)
-        for offset in (token.start, token.end)
-    )
-    return utterance.words[first:last]

@@ -31,7 +31,7 @@ Settings = Sequence[tuple[str, str]]
 def read_durations(utterance: Utterance, setting: Setting) -> list[Reading]:
     # Unless a duration was asked for, "in two days" is a date.
     rivals = ("time", "other") if setting.asked else ("time", "other", "date", "moment")
-    phrases = utterance.phrases("duration", rivals=rivals)
+    phrases = utterance.phrases(("duration",), rivals=rivals)
     return [Reading.of(p, None if "vague" in p.fields else seconds(p.settings)) for p in phrases]
 
 

@@ -12,8 +12,8 @@ def read_numbers(utterance: Utterance, setting: Setting) -> list[Reading]:
     """A number that is part of a date, a time or a duration is not a number of its own."""
     replies = ("number_reply",) if setting.asked else ()
     for rivals in ((*_RIVALS, "duration"), _RIVALS):
-        phrases = utterance.scan(*replies, "fraction", *rivals, "number")
-        readings = [Reading.of(p, amount(p.fields)) for p in phrases if p.kind not in rivals]
+        phrases = utterance.phrases((*replies, "fraction", *rivals, "number"), rivals)
+        readings = [Reading.of(p, amount(p.fields)) for p in phrases]
         # Failing any other number, "three nights" does answer "how many?".
         if not setting.asked or not all(reading.implied for reading in readings):
             break
@@ -22,7 +22,7 @@ def read_numbers(utterance: Utterance, setting: Setting) -> list[Reading]:
 
 def read_ordinals(utterance: Utterance, setting: Setting) -> list[Reading]:
     kinds = ("ordinal", "ordinal_reply") if setting.asked else ("ordinal",)
-    phrases = utterance.phrases(*kinds, rivals=("other", "code"))
+    phrases = utterance.phrases(kinds, rivals=("other", "code"))
     return [Reading.of(phrase, amount(phrase.fields)) for phrase in phrases]
 
 

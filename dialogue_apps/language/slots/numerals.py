@@ -1,11 +1,16 @@
 """Joins number words into whole numbers: "two hundred and six" becomes one token."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from .alphabet import CODE
-from .tokens import Token, Tokenizer
+from .alphabet import CODE, FIRST_NUMERAL, OTHER_WORD, Alphabet
+from .patterns import any_of
+from .tokens import Token
+
+_LEAST_WITH_ROOM = 20  # "Twenty one" is one number, but "ten one" is two.
 
 
 class _Run(NamedTuple):
@@ -15,7 +20,7 @@ class _Run(NamedTuple):
 
 @dataclass(frozen=True)
 class NumeralJoiner:
-    tokenizer: Tokenizer
+    alphabet: Alphabet
     cardinals: Mapping[str, int]
     ordinals: Mapping[str, int]
     scales: frozenset[int]
@@ -23,19 +28,34 @@ class NumeralJoiner:
     decimal_points: frozenset[str]
     denominators: frozenset[str]
 
-    def join(self, tokens: Sequence[Token]) -> list[Token]:
-        joined = []
-        position = 0
-        while position < len(tokens):
-            token = tokens[position]
-            if token.digits and (run := self._run(tokens, position)).last > position + 1:
-                closing = tokens[run.last - 1]
-                ordinal = closing.word in self.ordinals
-                token = self.tokenizer.numeral(token.start, closing.end, str(run.value), ordinal)
-                position = run.last - 1
-            joined.append(token)
-            position += 1
-        return joined
+    def join(self, tokens: list[Token], symbols: str) -> list[Token]:
+        """The same list, if there is nothing to join."""
+        joined: list[Token] = []
+        done = position = 0
+        while opening := self._opening.search(symbols, position):
+            first = opening.start()
+            run = self._run(tokens, first)
+            position = max(run.last, first + 1)
+            if run.last > first + 1:
+                joined += *tokens[done:first], self._numeral(tokens[first : run.last], run.value)
+                done = run.last
+        return joined + tokens[done:] if done else tokens
+
+    @cached_property
+    def _opening(self) -> re.Pattern[str]:
+        """Finds the only places where `_run` can join anything."""
+        words = self.alphabet.words
+        numerals = frozenset(map(chr, range(FIRST_NUMERAL, ord(OTHER_WORD))))
+        small = self.alphabet.numerals(0, _LEAST_WITH_ROOM - 1, ordinal=False, two_digits=False)
+        values = {**self.ordinals, **self.cardinals}
+        scales = frozenset(words[word] for word in values if values[word] in self.scales)
+        links = frozenset(words.get(word, OTHER_WORD) for word in self.conjunctions)
+        large = any_of(numerals - small)
+        return re.compile(f"{any_of(small)}{any_of(scales)}|{large}{any_of(numerals | links)}")
+
+    def _numeral(self, parts: list[Token], value: int) -> Token:
+        symbol = self.alphabet.numeral(str(value), ordinal=parts[-1].word in self.ordinals)
+        return Token(parts[0].start, parts[-1].end, "", symbol, str(value), tuple(parts))
 
     def _value(self, token: Token) -> int | None:
         if token.word:
@@ -78,7 +98,7 @@ class NumeralJoiner:
 
 def _has_room(term: int, value: int, previous: Token, token: Token) -> bool:
     """Whether `value` fits in the zeros that end `term`. Digits add only to a scale word."""
-    if not previous.word or (not token.word and term < 100) or term < 20:
+    if not previous.word or (not token.word and term < 100) or term < _LEAST_WITH_ROOM:
         return False
     return not term % 10 ** len(str(value))
 

@@ -9,8 +9,11 @@ from typing import Any
 from .alphabet import Alphabet
 from .numerals import NumeralJoiner
 from .patterns import PatternCompiler
-from .scanner import Rule, Scanner
+from .scanner import Scanner
 from .tokens import Tokenizer
+from .windows import Rule
+
+Kinds = tuple[str, ...]
 
 
 class UnknownLanguageError(ValueError):
@@ -27,7 +30,8 @@ class Pack:
             kind: [Rule(kind, compiler.compile(pattern)) for pattern in patterns]
             for kind, patterns in data["rules"].items()
         }
-        self._scanners: dict[tuple[str, ...], Scanner] = {}
+        self._alphabet = alphabet
+        self._scanners: dict[tuple[Kinds, Kinds], Scanner] = {}
         self.tokenizer = Tokenizer(
             alphabet,
             data["spellings"],
@@ -36,7 +40,7 @@ class Pack:
             numerals["group_separator"],
         )
         self.numerals = NumeralJoiner(
-            self.tokenizer,
+            alphabet,
             cardinals,
             ordinals,
             scales=frozenset(cardinals[word] for word in data["words"]["scale"].split()),
@@ -51,10 +55,12 @@ class Pack:
         self.day_ranges: dict[str, list[str]] = data["day_ranges"]
         self.month_first_regions: list[str] = data["regions"]["month_first"]
 
-    def scanner(self, kinds: tuple[str, ...]) -> Scanner:
-        if kinds not in self._scanners:
-            self._scanners[kinds] = Scanner(rule for kind in kinds for rule in self._rules[kind])
-        return self._scanners[kinds]
+    def scanner(self, kinds: Kinds, rivals: Kinds = ()) -> Scanner:
+        """Rules rank in the order of `kinds`, and then of any `rivals` that are not among them."""
+        if (scanner := self._scanners.get((kinds, rivals))) is None:
+            rules = [rule for kind in dict.fromkeys(kinds + rivals) for rule in self._rules[kind]]
+            scanner = self._scanners[kinds, rivals] = Scanner(rules, rivals, self._alphabet.size)
+        return scanner
 
 
 @lru_cache(maxsize=64)

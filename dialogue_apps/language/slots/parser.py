@@ -40,7 +40,7 @@ def find(
     pack, day_first = load(language)
     utterance = Utterance(text, pack)
     setting = Setting(now, prefer, day_first, asked=False)
-    return utterance.mentions(_READERS[slot_type](utterance, setting))
+    return utterance.mentions(read(slot_type, utterance, setting))
 
 
 def answer(
@@ -55,15 +55,19 @@ def answer(
     pack, day_first = load(language)
     utterance = Utterance(text, pack)
     setting = Setting(now, prefer, day_first, asked=True)
-    return utterance.mention(_answer(slot_type, utterance, setting))
+    return utterance.mention(read_answer(slot_type, utterance, setting))
 
 
-def _answer(slot_type: SlotType, utterance: Utterance, setting: Setting) -> Reading | None:
+def read(slot_type: SlotType, utterance: Utterance, setting: Setting) -> list[Reading]:
+    return _READERS[slot_type](utterance, setting)
+
+
+def read_answer(slot_type: SlotType, utterance: Utterance, setting: Setting) -> Reading | None:
     if slot_type == "datetime":
         return answer_datetime(utterance, setting)
     if slot_type == "digits":
         return answer_digits(utterance, setting)
-    readings = _READERS[slot_type](utterance, setting)
+    readings = read(slot_type, utterance, setting)
     if slot_type == "boolean":  # Its reader has already dealt with corrections.
         return readings[0] if len(readings) == 1 else None
     return choose(utterance, readings)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
-from .alphabet import CODE, FIRST_WORD, VALUE, Alphabet
+from .alphabet import CODE, EDGE, FIRST_WORD, VALUE, Alphabet
 
 CORE = "[]"
 IGNORED = ""
@@ -27,10 +27,16 @@ class Capture(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Fragment:
     source: str
+    # Given the start of a text and then EDGE, matches it all if `source` might read further.
+    probe: str = ""
     first: frozenset[str] = frozenset()  # The symbols that a match can begin with.
     optional: bool = True
     captures: tuple[Capture, ...] = ()
     single: bool = False  # Matches exactly one of `first`, and captures nothing.
+    one_token: bool = False  # Reads a single token, and nothing around it.
+    cues: frozenset[str] = frozenset()  # Every match holds one of these, unless there are none.
+    sets: frozenset[frozenset[str]] = frozenset()  # All that it tells symbols apart by.
+    sets_behind: frozenset[frozenset[str]] = frozenset()  # Those of them that it looks back for.
 
 
 class PatternCompiler:
@@ -44,7 +50,8 @@ class PatternCompiler:
         self._alphabet = alphabet
         self._phrases = phrases
         self._named = {name: self._any_word(listed.split()) for name, listed in words.items()}
-        self._named["word"] = Fragment(f"[^\\x00-\\u{FIRST_WORD - 1:04x}]", optional=False)
+        word = f"[^\\x00-\\u{FIRST_WORD - 1:04x}]"
+        self._named["word"] = Fragment(word, _or_unknown(word), optional=False, one_token=True)
         self._named["code"] = _one_of(frozenset(CODE))
         for name, table in values.items():
             by_word = {word: str(value) for key, value in table.items() for word in key.split()}
@@ -71,11 +78,15 @@ class PatternCompiler:
         first = frozenset().union(*(branch.first for branch in branches))
         if all(branch.single for branch in branches):
             return _one_of(first)
-        return Fragment(
-            f"(?:{'|'.join(branch.source for branch in branches)})",
-            first,
-            any(branch.optional for branch in branches),
-            tuple(capture for branch in branches for capture in branch.captures),
+        cues = [branch.cues for branch in branches]
+        return replace(
+            _gathered(branches),
+            source=f"(?:{'|'.join(branch.source for branch in branches)})",
+            probe=f"(?:{'|'.join(branch.probe for branch in branches)})",
+            first=first,
+            optional=any(branch.optional for branch in branches),
+            one_token=all(branch.one_token for branch in branches),
+            cues=frozenset().union(*cues) if all(cues) else frozenset(),
         )
 
     def _sequence(self, lexemes: list[str]) -> Fragment:
@@ -87,7 +98,7 @@ class PatternCompiler:
             items.append(item)
         if any(Capture(CORE) in item.captures for item in items):
             items = [_as_context(item) for item in items]
-        return _joined(items)
+        return _joined(items, self._alphabet)
 
     def _item(self, lexemes: list[str]) -> Fragment:
         lexeme = lexemes.pop()
@@ -95,17 +106,19 @@ class PatternCompiler:
             inner = self._alternatives(lexemes)
             lexemes.pop()
             return inner if lexeme == "(" else _captured(inner, Capture(CORE))
-        if lexeme in ("!", "!<"):
-            inner = self._item(lexemes)
-            opening = "(?!" if lexeme == "!" else "(?<!"
-            return Fragment(f"{opening}{inner.source})", captures=inner.captures)
+        if lexeme == "!":
+            return _not_before(self._item(lexemes))
+        if lexeme == "!<":
+            return _not_after(self._item(lexemes))
         if lexeme.endswith("=") and len(lexeme) > 1:
             return _captured(self._item(lexemes), Capture(lexeme[:-1]))
         return self._atom(lexeme)
 
     def _atom(self, lexeme: str) -> Fragment:
-        if lexeme in ("^", "$"):
-            return Fragment(r"\A" if lexeme == "^" else r"\Z")
+        if lexeme == "^":
+            return Fragment(r"\A", r"(?:\A|\Z)")
+        if lexeme == "$":
+            return Fragment(r"\Z", f"{EDGE}?\\Z")
         if lexeme == "@":
             return _one_of(frozenset(VALUE))
         if lexeme.startswith("{"):
@@ -132,13 +145,43 @@ class PatternCompiler:
         return _one_of(frozenset(map(self._alphabet.add, words)))
 
 
-def _one_of(symbols: frozenset[str]) -> Fragment:
+def any_of(symbols: frozenset[str]) -> str:
+    """A regular expression for one of the symbols."""
     ranges = []
     codes = enumerate(sorted(map(ord, symbols)))
     for _, run in groupby(codes, lambda pair: pair[1] - pair[0]):
         low, *rest = (re.escape(chr(code)) for _, code in run)
         ranges.append(f"{low}-{rest[-1]}" if rest else low)
-    return Fragment(f"[{''.join(ranges)}]", symbols, optional=False, single=True)
+    return f"[{''.join(ranges)}]"
+
+
+def _one_of(symbols: frozenset[str]) -> Fragment:
+    source = any_of(symbols)
+    return Fragment(
+        source,
+        _or_unknown(source),
+        symbols,
+        optional=False,
+        single=True,
+        one_token=True,
+        cues=symbols,
+        sets=frozenset({symbols}),
+    )
+
+
+def _or_unknown(token: str) -> str:
+    return f"(?:{token}|{EDGE}?\\Z)"
+
+
+def _not_before(inner: Fragment) -> Fragment:
+    return replace(_gathered([inner]), source=f"(?!{inner.source})", probe=f"(?:{inner.probe}\\Z)?")
+
+
+def _not_after(inner: Fragment) -> Fragment:
+    if not inner.one_token:
+        raise ValueError("A slot pattern can look back at one token only.")
+    source = f"(?<!{inner.source})"
+    return replace(_gathered([inner]), source=source, probe=source, sets_behind=inner.sets)
 
 
 def _captured(inner: Fragment, capture: Capture) -> Fragment:
@@ -154,11 +197,18 @@ def _as_context(item: Fragment) -> Fragment:
 
 
 def _repeated(inner: Fragment, sign: str) -> Fragment:
-    source = f"(?:{inner.source}){_REPEATS[sign]}"
-    return replace(inner, source=source, optional=inner.optional or sign != "+", single=False)
+    return replace(
+        inner,
+        source=f"(?:{inner.source}){_REPEATS[sign]}",
+        probe=f"(?:{inner.probe}){_REPEATS[sign]}",
+        optional=inner.optional or sign != "+",
+        single=False,
+        one_token=False,
+        cues=inner.cues if sign == "+" else frozenset(),
+    )
 
 
-def _joined(items: list[Fragment]) -> Fragment:
+def _joined(items: list[Fragment], alphabet: Alphabet) -> Fragment:
     if len(items) == 1:
         return items[0]
     first: frozenset[str] = frozenset()
@@ -166,9 +216,21 @@ def _joined(items: list[Fragment]) -> Fragment:
         first |= item.first
         if not item.optional:
             break
+    return replace(
+        _gathered(items),
+        source="".join(item.source for item in items),
+        probe="".join(item.probe for item in items),
+        first=first,
+        optional=all(item.optional for item in items),
+        cues=max((item.cues for item in items), key=alphabet.rarity, default=frozenset()),
+    )
+
+
+def _gathered(parts: list[Fragment]) -> Fragment:
+    """What a fragment takes from its parts, however it combines them."""
     return Fragment(
-        "".join(item.source for item in items),
-        first,
-        all(item.optional for item in items),
-        tuple(capture for item in items for capture in item.captures),
+        "",
+        captures=tuple(capture for part in parts for capture in part.captures),
+        sets=frozenset().union(*(part.sets for part in parts)),
+        sets_behind=frozenset().union(*(part.sets_behind for part in parts)),
     )

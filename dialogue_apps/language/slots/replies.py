@@ -10,6 +10,8 @@ from .utterance import Reading, Utterance
 def choose(utterance: Utterance, readings: Sequence[Reading]) -> Reading | None:
     """The value that is left standing, or None if there is none or more than one."""
     standing = uncorrected(utterance, readings)
+    if len(standing) < 2:
+        return standing[0] if standing else None
     if not all(reading.implied for reading in standing):
         listed = _listed(utterance, standing)
         standing = [r for r in standing if not r.implied or r.first in listed]
@@ -25,8 +27,10 @@ def uncorrected(
     if not readings:
         return []
     symbols, positions = _masked(utterance, readings)
-    negated = _marked(utterance, symbols, negation)
-    corrections = _marked(utterance, symbols, "correction")
+    negated = utterance.pack.scanner((negation,)).starts(symbols)
+    if len(readings) == 1:
+        return [] if positions[0] in negated else [readings[0]]
+    corrections = utterance.pack.scanner(("correction",)).starts(symbols)
     standing: list[Reading] = []
     ruled_out: set[str] = set()
     for reading, position in zip(reversed(readings), reversed(positions), strict=True):
@@ -41,17 +45,12 @@ def uncorrected(
 
 def _masked(utterance: Utterance, readings: Sequence[Reading]) -> tuple[str, list[int]]:
     """The utterance with one symbol for each reading, and where those symbols are."""
-    symbols: list[str] = []
-    positions, done = [], 0
+    symbols, positions, done = "", [], 0
     for reading in readings:
         symbols += utterance.symbols[done : reading.first] + VALUE
         positions.append(len(symbols) - 1)
         done = reading.last
-    return "".join(symbols) + utterance.symbols[done:], positions
-
-
-def _marked(utterance: Utterance, symbols: str, kind: str) -> set[int]:
-    return {found.first for found in utterance.pack.scanner((kind,)).candidates(symbols)}
+    return symbols + utterance.symbols[done:], positions
 
 
 def _listed(utterance: Utterance, readings: Sequence[Reading]) -> set[int]:

@@ -1,24 +1,15 @@
 """Finds the phrases of an utterance: the rule matches that together explain the most words."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
-from .patterns import CORE, IGNORED, Fragment
+from .patterns import any_of
 from .tokens import Token
+from .windows import Match, Matcher, Rule
 
 Fields = dict[str, str]
-
-
-class Rule:
-    def __init__(self, kind: str, pattern: Fragment) -> None:
-        self.kind = kind
-        self.first = pattern.first
-        self.captures = pattern.captures
-        self.match = re.compile(pattern.source).match
-        fields = [capture.field for capture in pattern.captures]
-        self.core = fields.index(CORE) + 1 if CORE in fields else 0
 
 
 class Phrase(NamedTuple):
@@ -31,71 +22,75 @@ class Phrase(NamedTuple):
     fields: Fields
 
 
-class Candidate(NamedTuple):
-    first: int
-    last: int
-    rank: int
-    rule: Rule
-    match: re.Match[str]
+_Candidate = tuple[int, int, Match]  # Where it ends, and the place where its rule was tried.
 
 
 class Scanner:
-    """Matches rules against each other. Where two explain the same words, the earlier wins."""
+    """Matches rules against each other. Where two explain the same words, the earlier wins.
 
-    def __init__(self, rules: Iterable[Rule]) -> None:
-        starting: defaultdict[str, list[tuple[int, Rule]]] = defaultdict(list)
-        for rank, rule in enumerate(rules):
-            for symbol in rule.first:
-                starting[symbol].append((rank, rule))
-        self._starting = dict(starting)
+    The rules of a rival kind compete for words, but give no phrases.
+    """
 
-    def candidates(self, symbols: str) -> Iterator[Candidate]:
-        for position, symbol in enumerate(symbols):
-            for rank, rule in self._starting.get(symbol, ()):
-                if match := rule.match(symbols, position):
-                    first, last = match.span(rule.core)
-                    if first < last:
-                        yield Candidate(first, last, rank, rule, match)
+    def __init__(self, rules: Sequence[Rule], rivals: Collection[str], symbol_count: int) -> None:
+        self._matches = Matcher(rules, symbol_count).matches
+        self._rivals = rivals
+        cues = [r.pattern.cues or r.pattern.first for r in rules if r.kind not in rivals]
+        self._has_cue = re.compile(any_of(frozenset().union(*cues))).search
+
+    def starts(self, symbols: str) -> Collection[int]:
+        """Where matches begin, overlapping or not."""
+        if not self._has_cue(symbols):
+            return ()
+        return {place + m.first for place, matches in self._matches(symbols) for m in matches}
 
     def scan(self, symbols: str, tokens: Sequence[Token]) -> list[Phrase]:
-        return [_phrase(candidate, tokens) for candidate in _best_cover(self.candidates(symbols))]
+        if not self._has_cue(symbols):
+            return []
+        candidates = [
+            (place + match.last, place, match)
+            for place, matches in self._matches(symbols)
+            for match in matches
+        ]
+        return [
+            _phrase(place, match, tokens)
+            for _, place, match in _best_cover(candidates)
+            if match.kind not in self._rivals
+        ]
 
 
-def _best_cover(candidates: Iterable[Candidate]) -> list[Candidate]:
+def _best_cover(candidates: list[_Candidate]) -> list[_Candidate]:
     """Weighted interval scheduling: most words covered, then fewest phrases, then best ranks."""
-    ending: defaultdict[int, list[Candidate]] = defaultdict(list)
+    if len(candidates) < 2:
+        return candidates
+    candidates.sort(key=itemgetter(0))
+    scores = [0]  # Of the best cover up to each position.
+    chosen: dict[int, _Candidate] = {}
     for candidate in candidates:
-        ending[candidate.last].append(candidate)
-    position = max(ending, default=0)
-    scores = [0] * (position + 1)
-    chosen: dict[int, Candidate] = {}
-    for last in range(1, position + 1):
-        scores[last] = scores[last - 1]
-        for candidate in ending.get(last, ()):
-            worth = (last - candidate.first) * 100_000 - 1000 - candidate.rank
-            if scores[candidate.first] + worth > scores[last]:
-                scores[last], chosen[last] = scores[candidate.first] + worth, candidate
+        last, place, match = candidate
+        while len(scores) <= last:
+            scores.append(scores[-1])
+        first = place + match.first
+        score = scores[first] + (last - first) * 100_000 - 1000 - match.rank
+        if score > scores[last]:
+            scores[last], chosen[last] = score, candidate
     cover = []
-    while position > 0:
-        if position in chosen:
-            cover.append(chosen[position])
-            position = chosen[position].first
-        else:
-            position -= 1
+    position = len(scores)
+    for candidate in reversed(chosen.values()):
+        last, place, match = candidate
+        if last <= position:
+            cover.append(candidate)
+            position = place + match.first
     return cover[::-1]
 
 
-def _phrase(candidate: Candidate, tokens: Sequence[Token]) -> Phrase:
+def _phrase(place: int, match: Match, tokens: Sequence[Token]) -> Phrase:
     settings = []
-    spans = candidate.match.regs[1:]
-    for (first, last), capture in zip(spans, candidate.rule.captures, strict=True):
-        if first < 0 or capture.field in (CORE, IGNORED):
-            continue
-        if capture.constant is not None:
-            value = capture.constant
-        elif capture.table is not None:
-            value = capture.table[tokens[first].word]
-        else:
-            value = "".join([token.digits for token in tokens[first:last]])
-        settings.append((capture.field, value))
-    return Phrase(candidate.rule.kind, candidate.first, candidate.last, settings, dict(settings))
+    for (field, value, table), first, last in match.captures:
+        if table is not None:
+            value = table[tokens[place + first].word]
+        elif value is None:
+            value = ""
+            for token in tokens[place + first : place + last]:
+                value += token.digits
+        settings.append((field, value))
+    return Phrase(match.kind, place + match.first, place + match.last, settings, dict(settings))

@@ -29,8 +29,8 @@ def time_reading(timed: Timed) -> Reading:
 
 def find_times(utterance: Utterance, setting: Setting) -> list[Timed]:
     replies = ("time_reply",) if setting.asked else ()
-    phrases = utterance.scan("time", "moment", *_RIVALS, "loose_time", *replies)
-    times = [_alone(utterance, p, setting.now) for p in phrases if p.kind not in _RIVALS]
+    phrases = utterance.phrases(("time", "moment", *_RIVALS, "loose_time", *replies), _RIVALS)
+    times = [_alone(utterance, p, setting.now) for p in phrases]
     # "Now" is usually just a way to begin a sentence.
     times = [timed for timed in times if "now" not in timed.phrase.fields] or times[:1]
     for index in range(len(times) - 1):
@@ -96,7 +96,9 @@ def _ordered(opening: Fields, start: int, closing: Fields, end: int) -> tuple[in
 
 def read_time_ranges(utterance: Utterance, setting: Setting) -> list[Reading]:
     kinds = ("time_range", "time_range_reply") if setting.asked else ("time_range",)
-    phrases = utterance.phrases(*kinds, rivals=("time", *_RIVALS))
+    phrases = utterance.phrases(kinds, rivals=("time", *_RIVALS))
+    if not phrases:
+        return []
     readings = [Reading.of(phrase, _range(utterance, phrase)) for phrase in phrases]
     # In "in the morning, from 9 to 11" the hours say what the morning means.
     hours = [r for r, p in zip(readings, phrases, strict=True) if "named" not in p.fields]

@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
-from .alphabet import CODE, MAX_DIGITS, OTHER_MARK, OTHER_WORD, Alphabet, shape_of
+from dialogue_apps.language.word_cache import WordCache
+
+from .alphabet import CODE, OTHER_MARK, OTHER_WORD, Alphabet
 
 _LETTER = r"[^\W\d_\u00bc-\u00be\u2150-\u215e]"
 _LOOKALIKES = str.maketrans(
@@ -16,12 +18,16 @@ _LOOKALIKES = str.maketrans(
 _INVISIBLE = ("Mn", "Cf", "Sk")  # Combining accents, joiners, skin tones.
 
 
-class Token(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Token:
+    """Its offsets count from the last white space, so that texts can share their tokens."""
+
     start: int
     end: int
     word: str  # Empty for digits, and for a numeral of several words.
     symbol: str
     digits: str = ""
+    parts: tuple["Token", ...] = ()  # Of a numeral of several words.
 
 
 class Tokenizer:
@@ -51,8 +57,13 @@ class Tokenizer:
             rf"(?P<ordinal>(?i:{suffix})\b)?"
             r"|(?P<mark>\S)"
         ).finditer
+        self.split = WordCache(self._split).__getitem__
 
-    def split(self, text: str) -> list[Token]:
+    def knows(self, word: str) -> bool:
+        return word in self._symbols
+
+    def _split(self, text: str) -> tuple[Token, ...]:
+        """The tokens of a text that has no white space."""
         if not text.isascii():
             text = text.translate(_LOOKALIKES)
         tokens: list[Token] = []
@@ -63,12 +74,10 @@ class Tokenizer:
                 self._add_mark(tokens, piece)
             else:
                 self._add_digits(tokens, piece)
-        return tokens
+        return tuple(tokens)
 
-    def numeral(self, start: int, end: int, digits: str, ordinal: bool = False) -> Token:
-        if len(digits) > MAX_DIGITS:
-            return Token(start, end, "", CODE, digits)
-        return Token(start, end, "", self._alphabet.shapes[shape_of(digits, ordinal)], digits)
+    def _numeral(self, start: int, end: int, digits: str, ordinal: bool = False) -> Token:
+        return Token(start, end, "", self._alphabet.numeral(digits, ordinal), digits)
 
     def _add_word(self, tokens: list[Token], piece: re.Match[str]) -> None:
         start, end = piece.span()
@@ -79,7 +88,7 @@ class Tokenizer:
             if f"~{word}" in self._symbols:
                 word = f"~{word}"
             elif word not in self._symbols and word not in self._spellings:
-                tokens[-1] = tokens[-1]._replace(symbol=CODE)
+                tokens[-1] = replace(tokens[-1], symbol=CODE)
         for part in self._spellings.get(word) or (word or piece[0],):
             symbol = self._symbols.get(part, OTHER_WORD)
             tokens.append(Token(start, end, part, symbol, self._digits.get(part, "")))
@@ -95,9 +104,9 @@ class Tokenizer:
         digits = piece["digits"]
         if not (digits.isascii() and digits.isdigit()):
             digits = "".join(str(int(digit)) for digit in digits if digit.isdecimal())
-        token = self.numeral(*piece.span(), digits, ordinal=bool(piece["ordinal"]))
+        token = self._numeral(*piece.span(), digits, ordinal=bool(piece["ordinal"]))
         if tokens and tokens[-1].end == token.start and tokens[-1].symbol == OTHER_WORD:
-            token = token._replace(symbol=CODE)
+            token = replace(token, symbol=CODE)
         tokens.append(token)
 
     def _add_mark(self, tokens: list[Token], piece: re.Match[str]) -> None:
@@ -120,7 +129,7 @@ class Tokenizer:
     def _fraction(self, start: int, character: str) -> list[Token]:
         above, _, below = unicodedata.normalize("NFKD", character).partition("\u2044")
         return [
-            self.numeral(start, start + 1, above),
+            self._numeral(start, start + 1, above),
             Token(start, start + 1, "~/", self._symbols.get("~/", OTHER_MARK)),
-            self.numeral(start, start + 1, below or "1"),
+            self._numeral(start, start + 1, below or "1"),
         ]

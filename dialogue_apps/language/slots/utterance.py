@@ -2,14 +2,12 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from .mention import Mention, Prefer, Value
-from .pack import Pack
+from .pack import Kinds, Pack
 from .scanner import Phrase
 
 
@@ -26,8 +24,7 @@ class Reading(NamedTuple):
         return cls(phrase.first, phrase.last, value, "implied" in phrase.fields)
 
 
-@dataclass(frozen=True, slots=True)
-class Setting:
+class Setting(NamedTuple):
     now: datetime
     prefer: Prefer | None
     day_first: bool
@@ -37,23 +34,33 @@ class Setting:
 class Utterance:
     def __init__(self, text: str, pack: Pack) -> None:
         self.pack = pack
-        self.words = pack.tokenizer.split(text)
-        self.tokens = pack.numerals.join(self.words)
-        self.symbols = "".join([token.symbol for token in self.tokens])
-        self._phrases: dict[tuple[str, ...], list[Phrase]] = {}
+        self.text = text
+        self._words = list(chain.from_iterable(map(pack.tokenizer.split, text.split())))
+        self.symbols = "".join([token.symbol for token in self._words])
+        self.tokens = pack.numerals.join(self._words, self.symbols)
+        if self.tokens is not self._words:
+            self.symbols = "".join([token.symbol for token in self.tokens])
+        self._phrases: dict[tuple[Kinds, Kinds], list[Phrase]] = {}
+        self._sentences: list[int] = []
+        self._origins: list[int] = []
 
-    def scan(self, *kinds: str) -> list[Phrase]:
-        if kinds not in self._phrases:
-            self._phrases[kinds] = self.pack.scanner(kinds).scan(self.symbols, self.tokens)
-        return self._phrases[kinds]
+    def phrases(self, kinds: Kinds, rivals: Kinds = ()) -> list[Phrase]:
+        """The phrases of some kinds, except where a rival kind explains the words better.
 
-    def phrases(self, *kinds: str, rivals: Sequence[str] = ()) -> list[Phrase]:
-        """The phrases of some kinds, except where a rival kind explains the words better."""
-        return [phrase for phrase in self.scan(*kinds, *rivals) if phrase.kind in kinds]
+        Of equals, the earlier kind wins. A rival comes last, unless it is placed among `kinds`.
+        """
+        if (found := self._phrases.get((kinds, rivals))) is None:
+            found = self.pack.scanner(kinds, rivals).scan(self.symbols, self.tokens)
+            self._phrases[kinds, rivals] = found
+        return found
 
     def neighbours(self, kind: str, phrase: Phrase) -> list[Phrase]:
         """The cues of a kind just before and just after a phrase, within its sentence."""
-        cues = self.scan(kind)
+        if not (cues := self.phrases((kind,))):
+            return []
+        if not self._sentences:
+            ends = self.pack.words["sentence_end"]
+            self._sentences = list(accumulate(int(token.word in ends) for token in self.tokens))
         index = bisect_right(cues, phrase.first, key=lambda cue: cue.first)
         near = cues[max(index - 1, 0) : index + 1]
         return [cue for cue in near if self._sentences[cue.first] == self._sentences[phrase.first]]
@@ -70,17 +77,31 @@ class Utterance:
     def mention(self, reading: Reading | None) -> Mention | None:
         if reading is None or reading.value is None:
             return None
-        start, end = self.tokens[reading.first].start, self.tokens[reading.last - 1].end
-        return Mention(start, end, reading.value, reading.implied)
+        if not self._origins:
+            self._locate()
+        first, last, value, implied = reading
+        start = self._origins[self._word_counts[first]] + self.tokens[first].start
+        end = self._origins[self._word_counts[last] - 1] + self.tokens[last - 1].end
+        return Mention(start, end, value, implied)
 
     def mentions(self, readings: Sequence[Reading]) -> list[Mention]:
         found: list[Mention] = []
-        for mention in filter(None, map(self.mention, readings)):
-            if not found or found[-1].end <= mention.start:  # The tokens of "½" share a character.
+        for reading in readings:
+            mention = self.mention(reading)
+            # The tokens of "½" share a character.
+            if mention and (not found or found[-1].end <= mention.start):
                 found.append(mention)
         return found
 
-    @cached_property
-    def _sentences(self) -> list[int]:
-        ends = self.pack.words["sentence_end"]
-        return list(accumulate(int(token.word in ends) for token in self.tokens))
+    def _locate(self) -> None:
+        """Notes where each word's offsets count from, and how many words precede each token."""
+        text, split, origins = self.text, self.pack.tokenizer.split, self._origins
+        end = 0
+        for written in text.split():
+            start = text.find(written, end)
+            end = start + len(written)
+            for _ in split(written):
+                origins.append(start)
+        self._word_counts: Sequence[int] = range(len(self.tokens) + 1)
+        if self.tokens is not self._words:
+            self._word_counts = [0, *accumulate([len(t.parts) or 1 for t in self.tokens])]
