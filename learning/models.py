@@ -31,3 +31,7 @@ class Update(models.Model):
     results = models.TextField(default="{}")
     finished_at = models.FloatField(default=0)
     seconds = models.FloatField(default=0)
+    streamed_until = models.PositiveBigIntegerField(default=0)
+    """The Scheduler last learned from streamed calls below this rank."""
+    streamed_calls = models.PositiveIntegerField(default=0)
+    """How many of them."""

@@ -3,6 +3,9 @@
 from callwise_client.policy import Policy
 from dialogue_apps.engine.conversation import Conversation
 from dialogue_apps.engine.step import Program, settings_of
+from dialogue_apps.examples.offline import OfflineBackends
+from dialogue_apps.examples.planner import Entries
+from dialogue_apps.flow.format import Flow
 from learning.digests import BATCH_CALLS, Digest, Recipe
 from learning.episodes import Episodes, Log, from_logs, merge
 from learning.learner import Lesson
@@ -25,9 +28,12 @@ class Rehearsal:
         self._learned = 0
         self._unread: list[Log] = []
 
-    def open(self, at: float) -> Conversation:
+    def open(self, at: float, entries: Entries | None = None) -> Conversation:
         self._opened += 1
-        return Conversation(self.program, self.policy, f"{self._seed}:{self._opened}", at)
+        backends = OfflineBackends(
+            self._settings.backends if isinstance(self._settings, Flow) else {}, entries
+        )
+        return Conversation(self.program, self.policy, f"{self._seed}:{self._opened}", at, backends)
 
     def settle(self, call: Conversation) -> None:
         self._unread.append(call.log)

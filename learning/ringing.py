@@ -30,7 +30,8 @@ async def ring(switchboard: Switchboard, environment_id: int, flow: Flow, so_far
     async with asyncio.TaskGroup() as calls:
         while True:
             await lines.acquire()
-            call = calls.create_task(_call(switchboard, environment_id, caller_for(flow, random)))
+            caller = caller_for(flow, random, time.time())
+            call = calls.create_task(_call(switchboard, environment_id, caller))
             call.add_done_callback(lambda _: lines.release())
             so_far += 1
             await asyncio.sleep(1 / _calls_per_second(so_far))

@@ -9,16 +9,18 @@ from django.db.models import F, OuterRef, Q, Subquery, Sum
 from callwise_client.policy import Policy, split_arm
 from dialogue_apps.calls import controls, history
 from dialogue_apps.calls.callbacks import reward_no_callback
+from dialogue_apps.calls.catalog import load_policy
 from dialogue_apps.calls.models import Environment
 from dialogue_apps.calls.settling import settle, usual_reward_delay
 from dialogue_apps.calls.sweeping import sweep
 from dialogue_apps.flow.format import Flow
 from dialogue_apps.flow.settings import CommonSettings
-from dialogue_apps.flow.variants import variants_of
+from dialogue_apps.flow.variants import arms_of
 from learning import batches
 from learning.digests import Digest, Recipe
 from learning.learner import Harm, Lesson
 from learning.models import Batch, Update
+from learning.scheduler_updating import update_scheduler
 
 _REST_RATIO = 10
 """After an update, a long history rests this many times as long as the update took."""
@@ -53,6 +55,7 @@ def update(environment: Environment, now: float) -> None:
     evidence = Batch.objects.filter(environment=environment).aggregate(n=Sum("revision"))["n"]
     if evidence and (evidence, environment.instructions) != (last.evidence, last.instructions):
         _learn(environment, recipe)
+        update_scheduler(environment)
 
 
 def rebuild(environment: Environment) -> None:
@@ -61,6 +64,7 @@ def rebuild(environment: Environment) -> None:
     recipe = recipe_of(environment)
     batches.refresh(environment.id, recipe)
     _learn(environment, recipe)
+    update_scheduler(environment, now=True)
 
 
 def recipe_of(environment: Environment) -> Recipe:
@@ -78,7 +82,10 @@ def _learn(environment: Environment, recipe: Recipe) -> None:
     settings = environment.app.settings()
     lesson = Lesson(digests, load, settings, recipe)
     policy, results = lesson.policy(), lesson.results()
-    harms = [harm for harm in lesson.harms(Policy(policy)) if _is_current(harm, settings)]
+    harms = list(lesson.harms(Policy(policy)))
+    if harms:
+        generation = load_policy(environment.snapshot_id).generation
+        harms = [harm for harm in harms if _is_current(harm, settings, generation)]
     with transaction.atomic():
         Update.objects.get_or_create(environment=environment)
         if Update.objects.filter(environment=environment, evidence__lte=evidence).update(
@@ -93,9 +100,9 @@ def _learn(environment: Environment, recipe: Recipe) -> None:
                 controls.pause_for_safety(environment.id, point, split_arm(arm)[0], reason)
 
 
-def _is_current(harm: Harm, settings: CommonSettings) -> bool:
+def _is_current(harm: Harm, settings: CommonSettings, generation: int) -> bool:
     """Calls that settle late may be about wording that has since been edited."""
     if not isinstance(settings, Flow):
         return True
-    arms = [v.arm for v in variants_of(settings).get(harm.point, [])]
+    arms = list(arms_of(settings, generation).get(harm.point, ()))
     return harm.arm in arms and arms[0] == harm.default

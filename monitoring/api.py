@@ -14,7 +14,8 @@ from accounts.keys import Grant, bearer_token, find_grant
 from dialogue_apps.calls.controls import give
 from dialogue_apps.calls.orders import Order
 from dialogue_apps.channels.errors import HEADERS, STATUSES, error_body
-from dialogue_apps.channels.http import MAX_BODY_BYTES, check_grant, parse_body
+from dialogue_apps.channels.grants import check_grant
+from dialogue_apps.channels.parsing import MAX_BODY_BYTES, parse_body
 from dialogue_apps.engine.outputs import Refused
 from monitoring.overview import control_log, overview
 

@@ -30,11 +30,11 @@ def overview(environment_id: int) -> Overview:
     stored = Update.objects.filter(environment=environment).values_list("results", flat=True)
     results = Results.model_validate_json(stored.first() or "{}")
     version, orders = environment.app.version, standing_orders(environment_id)
-    settings: CommonSettings
+    settings, policy = environment.app.settings(), load_policy(environment.snapshot_id)
     if version and version.hosted:
-        settings, lineups = _hosted(version.document)
+        lineups = _hosted(version.document, policy.generation)
     else:
-        settings, lineups = environment.app.settings(), _external(environment_id, results, orders)
+        lineups = _external(environment_id, results, orders)
     report = PointsReport(
         app=environment.app.name,
         sandbox=environment.sandbox,
@@ -43,7 +43,7 @@ def overview(environment_id: int) -> Overview:
         frozen=orders.frozen,
         alerts=list(alerts(results, orders, lineups, settings)),
         gains=results.gains,
-        points=report_points(lineups, settings, results, load_policy(environment.snapshot_id)),
+        points=report_points(lineups, settings, results, policy),
     )
     return Overview(report, results, settings)
 
@@ -66,9 +66,8 @@ def _environment(environment_id: int) -> Environment:
 
 
 @lru_cache(maxsize=16)
-def _hosted(document: str) -> tuple[Flow, dict[str, Lineup]]:
-    flow = Flow.model_validate_json(document)
-    return flow, lineups_of(flow)
+def _hosted(document: str, generation: int) -> dict[str, Lineup]:
+    return lineups_of(Flow.model_validate_json(document), generation)
 
 
 def _external(environment_id: int, results: Results, orders: StandingOrders) -> dict[str, Lineup]:

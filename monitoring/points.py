@@ -9,7 +9,8 @@ from typing import Any, Literal
 from callwise_client.policy import Policy, split_arm
 from dialogue_apps.flow.format import Flow
 from dialogue_apps.flow.settings import CommonSettings
-from dialogue_apps.flow.variants import variants_of
+from dialogue_apps.flow.turn_taking import POINT
+from dialogue_apps.flow.variants import arms_of
 from learning.inference.verdicts import judge
 from learning.results import ArmResult, PointResult, Results, Situation
 from monitoring.reports import AlternativeReport, ContextReport, PointReport
@@ -27,13 +28,11 @@ class Lineup:
     """Those that are not always eligible."""
 
 
-def lineups_of(flow: Flow) -> dict[str, Lineup]:
-    lineups = {}
-    for point, variants in variants_of(flow).items():
-        if flow.modules[point].alternatives:
-            when = {v.arm: v.when for v in variants}
-            lineups[point] = Lineup(list(when), {arm for arm in when if when[arm] is not None})
-    return lineups
+def lineups_of(flow: Flow, generation: int = 0) -> dict[str, Lineup]:
+    return {
+        point: Lineup(list(when), {arm for arm in when if when[arm] is not None})
+        for point, when in arms_of(flow, generation).items()
+    }
 
 
 def report_points(
@@ -42,6 +41,8 @@ def report_points(
     return [
         _Point(name, lineup, settings, results.points.get(name), policy).report()
         for name, lineup in lineups.items()
+        # Every flow has this point, and one that is never streamed has no use for it.
+        if name != POINT or name in results.points or POINT in settings.model_fields_set
     ]
 
 

@@ -7,6 +7,7 @@ from callwise_client.policy import Policy
 from dialogue_apps.compiling import compile_flow
 from dialogue_apps.engine.conversation import Conversation
 from dialogue_apps.engine.inputs import Hypothesis, Keypad, Silence, Speech, Start
+from dialogue_apps.examples.offline import OfflineBackends
 from dialogue_apps.flow.loading import load_flow
 from dialogue_apps.flow.problems import FlowError
 
@@ -45,7 +46,8 @@ def script(text):
 
 class Talk:
     def __init__(self, text, context=None, seed="1", policy=None, at=MONDAY_NOON_UTC, backend=None):
-        self.call = Conversation(script(text), policy or Policy(), seed, at, backend)
+        backends = OfflineBackends(script(text).flow.backends, others=backend)
+        self.call = Conversation(script(text), policy or Policy(), seed, at, backends)
         self.send(Start(at, context or {}))
 
     def send(self, given):

@@ -6,7 +6,8 @@ from django.db.models import F, Max
 from pydantic import TypeAdapter, ValidationError
 
 from callwise_client.policy import Policy
-from dialogue_apps.calls.models import App, Environment, Snapshot, Version
+from callwise_client.turn_taking.policy import SchedulerPolicy
+from dialogue_apps.calls.models import App, Environment, Generation, Snapshot, Version
 from dialogue_apps.engine.outputs import Refused
 from dialogue_apps.flow.fields import AppName
 from dialogue_apps.flow.problems import suggestion
@@ -66,3 +67,10 @@ def load_policy(snapshot_id: int | None) -> Policy:
     if snapshot_id is None:
         return Policy()
     return Policy(orjson.loads(Snapshot.objects.get(id=snapshot_id).policy))
+
+
+def load_scheduler_policy(environment_id: int, generation: int) -> SchedulerPolicy:
+    if not generation:
+        return SchedulerPolicy()
+    stored = Generation.objects.get(environment_id=environment_id, number=generation)
+    return SchedulerPolicy(orjson.loads(stored.policy))

@@ -8,13 +8,14 @@ import orjson
 from django.db import transaction
 from django.db.models import Max
 
-from callwise_client.policy import FORMAT
-from dialogue_apps.calls.models import Control, Environment
+from callwise_client.policy import FORMAT, split_arm
+from dialogue_apps.calls.models import Control, Environment, Snapshot
 from dialogue_apps.calls.offers import offered
 from dialogue_apps.calls.orders import Order, StandingOrders
 from dialogue_apps.engine.outputs import Refused
 from dialogue_apps.flow.format import Flow
 from dialogue_apps.flow.problems import suggestion
+from dialogue_apps.flow.variants import arms_of
 
 SAFETY = "safety check"
 
@@ -39,8 +40,7 @@ def give(environment_id: int, order: Order, by: str) -> None:
     source = environment.snapshot
     if order.snapshot is not None:
         source = environment.snapshots.get(number=order.snapshot)
-    points = orjson.loads(source.policy)["points"] if source else {}
-    if _publish(environment, points, after) or after != before:
+    if _publish(environment, _learned(source), after) or after != before:
         environment.controls.create(order=order.model_dump_json(exclude_none=True), by=by)
         environment.instructions += 1
         environment.save(update_fields=["instructions"])
@@ -50,7 +50,19 @@ def give(environment_id: int, order: Order, by: str) -> None:
 def publish_learned(environment_id: int, policy: dict[str, Any]) -> None:
     environment, orders = _locked(environment_id), standing_orders(environment_id)
     if not orders.frozen:
-        _publish(environment, policy["points"], orders)
+        _publish(environment, _learned(environment.snapshot) | {"points": policy["points"]}, orders)
+
+
+@transaction.atomic
+def publish_scheduler_policy(environment_id: int, policy: dict[str, Any]) -> None:
+    """It is new content for the learned strategy, which must earn its traffic again."""
+    environment, orders = _locked(environment_id), standing_orders(environment_id)
+    learned, text = _learned(environment.snapshot), orjson.dumps(policy).decode()
+    current = environment.generations.filter(number=learned.get("scheduler", 0))
+    if not (orders.frozen or current.filter(policy=text).exists()):
+        number = (environment.generations.aggregate(last=Max("number"))["last"] or 0) + 1
+        environment.generations.create(number=number, policy=text)
+        _publish(environment, learned | {"scheduler": number}, orders)
 
 
 def pause_for_safety(environment_id: int, point: str, alternative: str, reason: str) -> None:
@@ -69,7 +81,8 @@ def alternatives_of(environment: Environment) -> dict[str, list[str]]:
     settings = environment.app.settings()
     if not isinstance(settings, Flow):
         return offered(environment.id)
-    return {name: [*m.alternatives] for name, m in settings.modules.items() if m.alternatives}
+    arms = arms_of(settings, 0)
+    return {point: [split_arm(arm)[0] for arm in arms[point]] for point in arms}
 
 
 def _locked(environment_id: int) -> Environment:
@@ -102,9 +115,14 @@ def check(environment: Environment, order: Order, orders: StandingOrders) -> Non
         raise Refused("control_conflict", f"'{name}' is paused. Resume it first.")
 
 
-def _publish(environment: Environment, points: dict[str, Any], orders: StandingOrders) -> bool:
+def _learned(snapshot: Snapshot | None) -> dict[str, Any]:
+    policy = orjson.loads(snapshot.policy) if snapshot else {"points": {}}
+    return {part: policy[part] for part in ("points", "scheduler") if part in policy}
+
+
+def _publish(environment: Environment, learned: dict[str, Any], orders: StandingOrders) -> bool:
     """Returns whether anything changed. A policy that has not keeps its number."""
-    policy = {"format": FORMAT, "points": points, "controls": orders.for_policy()}
+    policy = {"format": FORMAT, **learned, "controls": orders.for_policy()}
     text = orjson.dumps(policy).decode()
     if environment.snapshot and environment.snapshot.policy == text:
         return False

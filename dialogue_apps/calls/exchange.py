@@ -4,16 +4,19 @@ from dataclasses import dataclass, replace
 
 import orjson
 
+from dialogue_apps.calls import diaries
 from dialogue_apps.calls.backends import Backends
 from dialogue_apps.calls.offers import Offers
 from dialogue_apps.calls.records import EntryRow, Pending, Progress, Receipt, Record, Vault, Write
 from dialogue_apps.calls.requests import Request, answer_to, holds_secret
 from dialogue_apps.calls.secrecy import keyed_hash
 from dialogue_apps.calls.store import Store
-from dialogue_apps.engine.inputs import BackendResult, Decide, Expire, Input, Reward, Start
-from dialogue_apps.engine.outputs import Refused, Step
+from dialogue_apps.engine.inputs import BackendResult, Decide, Expire, Input, Listen, Reward, Start
+from dialogue_apps.engine.outputs import BackendRequest, Refused, Step
 from dialogue_apps.engine.script import Script
+from dialogue_apps.engine.state import State
 from dialogue_apps.engine.step import step
+from dialogue_apps.flow.format import Backend
 
 MAX_ENTRIES = 5_000
 _COMMIT_ALLOWANCE = 5
@@ -51,8 +54,7 @@ class Exchange:
         ):
             raise Refused("limit_reached", f"A call takes at most {MAX_ENTRIES:,} requests.")
         expected = record.state.turn + 1
-        is_in_flow = isinstance(record.program, Script) and not record.state.ended
-        if is_in_flow and turn not in (None, expected):
+        if self._is_in_flow(record.state) and turn not in (None, expected):
             raise Refused("turn_out_of_order", f"Turn {turn} is out of order: {expected} is next.")
 
     def _step(self, given: Input, earlier: Step | None = None) -> Step:
@@ -60,21 +62,37 @@ class Exchange:
         result = step(record.program, (earlier or record).state, given, record.policy)
         return result.after(earlier) if earlier else result
 
+    def _is_in_flow(self, state: State) -> bool:
+        return isinstance(self.record.program, Script) and not state.ended
+
+    async def ask_backend(self, request: BackendRequest, key: str = "") -> BackendResult:
+        backend, opening = self._backend(request), self.record.opening
+        if backend.is_example:
+            diary = (opening.environment_id, opening.caller or opening.name)
+            if backend.read_only:
+                return await self.store.read(diaries.consult, *diary, request)
+            return await self.store.write(diaries.amend, *diary, request)
+        headers = {"Callwise-Call": opening.name}
+        if self.request.sandbox:
+            headers["Callwise-Sandbox"] = "true"
+        if key:
+            headers["Idempotency-Key"] = key
+        return await self.backends.call(backend, request, headers)
+
+    def _backend(self, request: BackendRequest) -> Backend:
+        assert isinstance(self.record.program, Script)
+        return self.record.program.flow.backends[request.backend]
+
     async def _finish(self, result: Step) -> str:
-        while result.request:
-            assert isinstance(self.record.program, Script)
-            backend = self.record.program.flow.backends[result.request.backend]
-            headers = {"Callwise-Call": self.request.call}
-            if self.request.sandbox:
-                headers["Callwise-Sandbox"] = "true"
+        while request := result.request:
+            backend, key = self._backend(request), ""
             if not backend.read_only:
                 deadline = result.state.at + backend.timeout + _COMMIT_ALLOWANCE
                 await self._commit(result, Pending(self.request.key, deadline, result.prompts))
                 result = replace(result, events=[])
                 intent = f"{result.state.seed}:{self.record.progress.entry_count}"
-                headers["Idempotency-Key"] = keyed_hash("idempotency", intent.encode())
-            assert result.request
-            result = self._step(await self.backends.call(backend, result.request, headers), result)
+                key = keyed_hash("idempotency", intent.encode())
+            result = self._step(await self.ask_backend(request, key), result)
         return await self._commit(result) or ""
 
     async def _commit(self, result: Step, pending: Pending | None = None) -> str | None:
@@ -84,8 +102,7 @@ class Exchange:
         if answer and holds_secret(result):
             logged = answer_to(request, result, masked=True)
             secrets = secrets | {request.key: answer}
-        is_in_flow = isinstance(record.program, Script) and not state.ended
-        vault = Vault(state if is_in_flow else None, pending, secrets)
+        vault = Vault(state if self._is_in_flow(state) else None, pending, secrets)
         progress = self._progress(result)
         events = orjson.dumps(result.events).decode()
         entry = EntryRow(
@@ -115,4 +132,5 @@ class Exchange:
             ending=state.ended,
             outcome=state.outcome,
             reward_delay=state.at - (before.ended_at or 0) if is_late else before.reward_delay,
+            streamed=bool(before.streamed) or isinstance(given, Listen),
         )

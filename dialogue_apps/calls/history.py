@@ -55,6 +55,12 @@ def unread_calls(environment_id: int, first_rank: int, end_rank: int) -> list[in
     return list(calls.filter(rank__gte=first_rank, rank__lt=end_rank).values_list("id", flat=True))
 
 
+def latest_streamed(environment_id: int, count: int, since_rank: int = 0) -> list[int]:
+    """The ids of settled calls, in order of rank."""
+    calls = Call.objects.filter(environment_id=environment_id, streamed=True, rank__gte=since_rank)
+    return list(calls.order_by("-rank").values_list("id", flat=True)[:count])[::-1]
+
+
 def read_calls(ids: Sequence[int]) -> list[CallLog]:
     """In the order given. Equal entries share their events, which must not be changed."""
     by_call: dict[int, list[tuple[float, list[Event]]]] = {call_id: [] for call_id in ids}

@@ -5,7 +5,7 @@ from functools import lru_cache
 import orjson
 from django.db import connection
 
-from dialogue_apps.calls.catalog import load_policy
+from dialogue_apps.calls.catalog import load_policy, load_scheduler_policy
 from dialogue_apps.calls.models import Version
 from dialogue_apps.calls.records import Opening, Progress, Receipt, Record, call_seed, open_vault
 from dialogue_apps.compiling import compile_flow
@@ -34,6 +34,7 @@ class Reader:
     def __init__(self) -> None:
         self._program = lru_cache(maxsize=64)(_load_program)
         self._policy = lru_cache(maxsize=256)(load_policy)
+        self.scheduler_policy = lru_cache(maxsize=64)(load_scheduler_policy)
 
     def existing_call(self, environment_id: int, name: str) -> Record | None:
         with connection.cursor() as cursor:

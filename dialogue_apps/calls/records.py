@@ -70,6 +70,7 @@ class Progress(NamedTuple):
     ending: str | None = None
     outcome: str | None = None
     reward_delay: float | None = None
+    streamed: bool = False
 
 
 class EntryRow(NamedTuple):
@@ -92,6 +93,10 @@ class Record:
     state: State
     vault: Vault = field(default_factory=Vault)
     receipts: dict[str, Receipt] = field(default_factory=dict)
+
+    def answer(self, key: str) -> str | None:
+        receipt = self.receipts.get(key)
+        return self.vault.answers.get(key) or (receipt.answer if receipt else None)
 
 
 class Write(NamedTuple):

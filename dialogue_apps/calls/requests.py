@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from dialogue_apps.calls.secrecy import keyed_hash
-from dialogue_apps.engine.inputs import Decide, End, Expire, Input, Reward
+from dialogue_apps.engine.inputs import Decide, End, Expire, Input, Reward, StreamEvent
 from dialogue_apps.engine.outputs import Step
 
 
@@ -36,21 +36,8 @@ def answer_to(request: Request, step: Step, *, masked: bool = False) -> str:
         answer |= {"alternative": step.choice.alternative, "probability": step.choice.probability}
     elif isinstance(request.given, End | Expire):
         answer |= {"ended": True, "outcome": step.state.outcome}
-    elif not isinstance(request.given, Reward):
-        prompts = [prompt.describe(masked=masked) for prompt in step.prompts]
-        answer |= {
-            "say": " ".join(prompt["text"] for prompt in prompts),
-            "ended": bool(step.state.ended),
-            "prompts": prompts,
-        }
-        optional = {
-            "expect": step.expect,
-            "outcome": step.state.outcome,
-            "transfer": step.transfer
-            and (step.transfer.loggable if masked else step.transfer.text),
-            "warnings": step.warnings,
-        }
-        answer |= {name: value for name, value in optional.items() if value}
+    elif not isinstance(request.given, Reward | StreamEvent):
+        answer |= step.reply(masked=masked)
     return orjson.dumps(answer).decode()
 
 

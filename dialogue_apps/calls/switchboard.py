@@ -3,9 +3,11 @@
 import asyncio
 import time
 from collections import OrderedDict
+from contextlib import suppress
 from dataclasses import replace
 from weakref import WeakValueDictionary
 
+from callwise_client.turn_taking.policy import SchedulerPolicy
 from dialogue_apps.calls.backends import Backends
 from dialogue_apps.calls.exchange import Exchange, LostRace
 from dialogue_apps.calls.offers import Offers
@@ -14,8 +16,8 @@ from dialogue_apps.calls.records import Opening, Pending, Record
 from dialogue_apps.calls.requests import Request
 from dialogue_apps.calls.secrecy import caller_hash
 from dialogue_apps.calls.store import Store
-from dialogue_apps.engine.inputs import Decide, Expire, Silence, Start
-from dialogue_apps.engine.outputs import Refused
+from dialogue_apps.engine.inputs import BackendResult, Decide, Expire, Silence, Start
+from dialogue_apps.engine.outputs import BackendRequest, Refused
 
 CallKey = tuple[int, str]
 
@@ -57,6 +59,29 @@ class Switchboard:
                 self._records.popitem(last=False)
             return answer
 
+    async def look_up(self, request: Request, *, afresh: bool = False) -> Record:
+        """The call once no turn is in flight. For a `Start`, it may be a new and unwritten one."""
+        call = (request.environment_id, request.call)
+        async with self._locks.setdefault(call, asyncio.Lock()):
+            if afresh:
+                self._records.pop(call, None)
+            record = self._records.get(call) or await self.store.read(self._load, request)
+            while record.vault.pending:
+                with suppress(LostRace):
+                    await self._await_backend(record, request, record.vault.pending)
+                record = await self.store.read(self._load, request)
+            return record
+
+    async def ask_backend(
+        self, record: Record, request: Request, asked: BackendRequest
+    ) -> BackendResult:
+        """For probes, which ask read-only back ends alone."""
+        return await self._exchange(record, request).ask_backend(asked)
+
+    async def scheduler_policy(self, record: Record) -> SchedulerPolicy:
+        wanted = (record.opening.environment_id, record.policy.generation)
+        return await self.store.read(self._reader.scheduler_policy, *wanted)
+
     async def close(self) -> None:
         await self._backends.close()
         await self.store.close()
@@ -82,8 +107,8 @@ class Switchboard:
         if receipt and receipt.fingerprint != request.fingerprint:
             what = request.key.replace(":", " ", 1)
             raise Refused("key_conflict", f"The call's {what} was already sent with another body.")
-        if receipt and receipt.answer is not None:
-            return record.vault.answers.get(request.key, receipt.answer)
+        if (answer := record.answer(request.key)) is not None:
+            return answer
         if isinstance(request.given, Expire):
             if record.progress.last_at > request.given.at:
                 raise Refused("call_active", "The call has spoken since.")

@@ -19,6 +19,8 @@ class Prompt(Shape):
     style: str = ""
     audio: str = ""
     """A recording to play instead of the text."""
+    item: int = 0
+    """Its place in a spoken list, from 0."""
 
 
 class Expectation(Shape):
@@ -27,6 +29,8 @@ class Expectation(Shape):
     """The slot's type, or `menu`, `form` or `confirmation`."""
     timeout: float
     """Seconds to wait before sending `silence`."""
+    pause: float = 0
+    """Seconds of silence that end an answer, where the flow sets it for this question."""
     slot: str = ""
     length: int = 0
     """The number of digits expected."""

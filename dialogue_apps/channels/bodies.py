@@ -34,6 +34,9 @@ CallId = Annotated[str, StringConstraints(pattern=CALL_ID_PATTERN), _OrNumber]
 Number = Annotated[float, Field(strict=True, ge=-MAX_REWARD, le=MAX_REWARD)]
 Confidence = Annotated[float, Field(strict=True, ge=0, le=1)]
 Utterance = Annotated[str, StringConstraints(max_length=MAX_TEXT)]
+TurnNumber = Annotated[int, Field(strict=True, ge=1, le=1_000_000)]
+Digits = Annotated[str, StringConstraints(max_length=100, pattern=KEYS_PATTERN)]
+Context = Annotated[dict[Label, JsonValue], Field(max_length=200)]
 
 
 class Body(BaseModel):
@@ -51,7 +54,7 @@ class StartBody(Body):
     """Your own id for the call. With one, the request is safe to retry."""
     caller: Label | None = None
     """A phone number or customer id. Only a keyed hash of it is stored."""
-    context: dict[Label, JsonValue] | None = Field(default=None, max_length=200)
+    context: Context | None = None
     """Values for the flow's variables; for an external app, the context of its decisions."""
 
     def request_key(self, fingerprint: str) -> str:
@@ -72,11 +75,9 @@ def _text_alone(value: Any) -> Any:
     return {"text": value} if isinstance(value, str) else value
 
 
-class TurnBody(Body):
-    """Exactly one of `text`, `nbest`, `digits` and `silence`."""
+class Recognised(BaseModel):
+    model_config = Body.model_config
 
-    turn: int = Field(strict=True, ge=1, le=1_000_000)
-    """The turn's number, from 1."""
     text: Utterance | None = None
     confidence: Confidence | None = None
     """The recogniser's confidence in `text`."""
@@ -90,7 +91,21 @@ class TurnBody(Body):
         | None
     ) = Field(default=None, min_length=1, max_length=MAX_HYPOTHESES)
     """The recogniser's hypotheses, best first."""
-    digits: Annotated[str, StringConstraints(max_length=100, pattern=KEYS_PATTERN)] | None = None
+
+    def hypotheses(self) -> tuple[inputs.Hypothesis, ...]:
+        if self.nbest:
+            return tuple(inputs.Hypothesis(h.text, h.confidence) for h in self.nbest)
+        return (inputs.Hypothesis(self.text or "", self.confidence),)
+
+
+class TurnBody(Body, Recognised):
+    """Exactly one of `text`, `nbest`, `digits` and `silence`."""
+
+    turn: TurnNumber
+    """The turn's number, from 1."""
+    item: int | None = Field(default=None, strict=True, ge=0, le=1_000)
+    """The `item` of the prompt that the caller broke in on."""
+    digits: Digits | None = None
     silence: StrictBool = False
 
     @model_validator(mode="after")
@@ -110,12 +125,8 @@ class TurnBody(Body):
     def as_input(self, at: float) -> inputs.Turn:
         if self.digits:
             return inputs.Keypad(at, self.digits)
-        if self.nbest:
-            return inputs.Speech(
-                at, tuple(inputs.Hypothesis(h.text, h.confidence) for h in self.nbest)
-            )
-        if self.text and not self.text.isspace():
-            return inputs.Speech(at, (inputs.Hypothesis(self.text, self.confidence),))
+        if self.nbest or (self.text and not self.text.isspace()):
+            return inputs.Speech(at, self.hypotheses(), self.item)
         return inputs.Silence(at)
 
 

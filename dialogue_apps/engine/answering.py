@@ -1,10 +1,10 @@
 """Acts on a caller's turn: accepts it, confirms it, asks again, or gives up."""
 
 from dataclasses import replace
-from typing import Any
 
 from dialogue_apps.engine.asking import Asker
-from dialogue_apps.engine.inputs import Keypad, Silence, Turn
+from dialogue_apps.engine.backends import build_check, read_objection
+from dialogue_apps.engine.inputs import BackendResult, Keypad, Silence, Turn
 from dialogue_apps.engine.speaker import HIDDEN
 from dialogue_apps.engine.state import Question
 from dialogue_apps.engine.transcript import log_turn
@@ -29,14 +29,32 @@ class Answerer:
         self.state.misses += 1
         hidden = log_turn(self.script, self.ledger, self.variant, turn)
         self.ledger.automatic_reward("turn")
-        prompt = " ".join(said.text for said in self.state.last_said)
-        listener = Listener(self.script, self.variant, self.question, prompt, self.ledger.now)
+        listener = Listener(self.script, self.variant, self.state, self.ledger.now)
         if isinstance(turn, Silence):
             self._miss(silent=True)
         elif isinstance(turn, Keypad):
             self._act(listener.read_keypad(turn.digits), hidden)
         else:
-            self._act(listener.hear(turn.hypotheses), hidden)
+            self._act(listener.hear(turn.hypotheses, turn.item), hidden)
+
+    def take_check(self, result: BackendResult) -> None:
+        question = replace(self.question, checking=False)
+        try:
+            objection = read_objection(self.variant, result)
+        except ValueError as error:
+            self.ledger.log("backend_failed", backend=self.does.check, cause=str(error))
+            self.walker.fail(self.variant)
+            return
+        self.ledger.log("backend_answered", backend=self.does.check)
+        if objection is None:
+            self._go_on(question)
+            return
+        self.ledger.log("objection_raised", module=self.variant.module)
+        secret = not self.speaker.hidden().isdisjoint(question.heard)
+        self.speaker.say(self.variant, "{{ heard }}", extra={"heard": objection.say}, secret=secret)
+        kept = {name: v for name, v in question.heard.items() if name not in objection.ask_again}
+        unsure = bool(kept) and question.unsure
+        self.asker.ask(self.asker.question(kept, unsure=unsure, denials=question.denials))
 
     def _act(self, reading: Reading | None, hidden: bool) -> None:
         if reading is None:
@@ -52,7 +70,7 @@ class Answerer:
         elif self.question.intent:
             self._follow(self.question.intent)
         else:
-            self._accept(self.question.heard)
+            self._accept(self.question)
 
     def _miss(self, *, silent: bool) -> None:
         self.ledger.log("timed_out" if silent else "input_rejected", module=self.variant.module)
@@ -110,18 +128,32 @@ class Answerer:
                 value = HIDDEN
             confidence = round(reading.confidence, 3)
             self.ledger.log("slot_heard", slot=name, value=value, confidence=confidence)
-        self.state.misses = 0
-        question = Question(
-            heard=before.heard | reading.slots,
+        question = self.asker.question(
+            before.heard | reading.slots,
             unsure=before.unsure or reading.confidence < self.does.confirm_below,
             denials=before.denials,
         )
-        if len(question.heard) < len(self.does.slots):
-            self.asker.ask(question)
-        elif self.does.confirm == "always" or (self.does.confirm == "unsure" and question.unsure):
-            self.asker.ask(replace(question, confirming=True))
+        if self.does.check:
+            self.state.question = replace(question, checking=True, failures=before.failures)
+            self.ledger.step.request = build_check(self.variant, self.ledger.values(), question)
+            self.ledger.log("backend_requested", backend=self.does.check)
         else:
-            self._accept(question.heard)
+            self._go_on(question)
+
+    def _go_on(self, question: Question) -> None:
+        is_incomplete = bool(question.missing(self.does.slots))
+        if is_incomplete and self.does.initiative == "user":
+            blank = self.asker.question({}, denials=question.denials)
+            self.question = replace(blank, failures=self.question.failures)
+            self._miss(silent=False)
+            return
+        self.state.misses = 0
+        if is_incomplete:
+            self.asker.ask(replace(question, failures=0))
+        elif self.does.confirm == "always" or (self.does.confirm == "unsure" and question.unsure):
+            self.asker.ask(replace(question, confirming=True, failures=0))
+        else:
+            self._accept(question)
 
     def _denied(self) -> None:
         self.ledger.log("confirmation_denied", module=self.variant.module)
@@ -132,12 +164,15 @@ class Answerer:
             return
         self.speaker.say_built_in(self.variant, "denied")
         kept = self.question.heard if self.question.intent else {}
-        complete = bool(kept) and len(kept) == len(self.does.slots)
-        unsure = bool(kept) and self.question.unsure
-        self.asker.ask(Question(heard=kept, unsure=unsure, confirming=complete, denials=denials))
+        question = self.asker.question(
+            kept, unsure=bool(kept) and self.question.unsure, denials=denials
+        )
+        is_complete = bool(kept) and not question.missing(self.does.slots)
+        self.asker.ask(replace(question, confirming=is_complete))
 
-    def _accept(self, values: dict[str, Any]) -> None:
+    def _accept(self, question: Question) -> None:
         self.state.misses = 0
+        values = question.heard | dict.fromkeys(question.unneeded)
         self.state.variables = self.state.variables | values
         into = self.does.into or ""
         if self.does.answers and into in self.speaker.hidden():

@@ -4,7 +4,8 @@ from typing import Any
 
 from dialogue_apps.engine.speaker import Speaker
 from dialogue_apps.engine.state import Question
-from dialogue_apps.engine.understanding import asked_slot
+from dialogue_apps.engine.understanding import asked_slot, listed_items
+from dialogue_apps.flow.expressions import condition
 from dialogue_apps.flow.variants import Variant
 from dialogue_apps.language.slots import speak
 
@@ -19,11 +20,23 @@ class Asker:
         self.variant = variant
         self.does = variant.does
 
+    def question(
+        self, heard: dict[str, Any], *, unsure: bool = False, denials: int = 0
+    ) -> Question:
+        conditions = {name: slot.when for name, slot in self.does.form.items() if slot.when}
+        unneeded: frozenset[str] = frozenset()
+        if conditions:
+            values = self.speaker.ledger.values() | dict.fromkeys(self.does.form) | heard
+            failed = {when for when in {*conditions.values()} if not condition(when).holds(values)}
+            unneeded = frozenset(name for name, when in conditions.items() if when in failed)
+        return Question(heard, unneeded, unsure, denials=denials)
+
     def ask(self, question: Question) -> None:
         if question.confirming:
             self._read_back(question)
         elif self.does.ask:
             self.speaker.say(self.variant, self.does.ask, audio=self.does.audio)
+            self._read_out()
         else:
             slot = asked_slot(self.variant, question)
             source = self.does.form[slot].ask if slot else self.does.opening
@@ -58,12 +71,19 @@ class Asker:
         }
         details = {
             "slot": slot,
+            "pause": self.does.pause,
             "length": slot and self.flow.variables[slot].length,
             "hints": self._options(question)[:_MOST_HINTS],
             "keys": [*self.does.keys],
             "recognizer": self.does.recognizer,
         }
         ledger.step.expect = expect | {name: value for name, value in details.items() if value}
+
+    def _read_out(self) -> None:
+        secret = self.does.read_out in self.speaker.hidden()
+        for item, value in enumerate(listed_items(self.variant, self.speaker.ledger.state)):
+            spoken = {"heard": self._spoken(self.does.into or "", value)}
+            self.speaker.say(self.variant, "{{ heard }}.", extra=spoken, secret=secret, item=item)
 
     def _expected_type(self, question: Question) -> str:
         if question.confirming:
@@ -96,7 +116,8 @@ class Asker:
         elif self.does.confirm_prompt:
             self.speaker.say(self.variant, self.does.confirm_prompt, extra=question.heard)
         else:
-            values = (self._spoken(name, question.heard[name]) for name in self.does.slots)
+            needed = (name for name in self.does.slots if name not in question.unneeded)
+            values = (self._spoken(name, question.heard[name]) for name in needed)
             secret = not self.speaker.hidden().isdisjoint(question.heard)
             self.speaker.say_built_in(self.variant, "confirm", ", ".join(values), secret=secret)
 

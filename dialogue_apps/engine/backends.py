@@ -1,23 +1,55 @@
 """Builds a back end's request from a call's variables, and reads its answer into them."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from dialogue_apps.engine.inputs import BackendResult
 from dialogue_apps.engine.outputs import BackendRequest
+from dialogue_apps.engine.state import Question
 from dialogue_apps.flow.expressions import template
+from dialogue_apps.flow.format import Flow
 from dialogue_apps.flow.variants import Variant
 
 
+class Objection(NamedTuple):
+    say: str
+    ask_again: Collection[str]
+
+
 def build_request(variant: Variant, values: Mapping[str, Any]) -> BackendRequest:
-    flow, name = variant.flow, variant.does.call or ""
-    url = template(flow.backends[name].url, flow.language)
     fields = {
-        field: template(source, flow.language).evaluate(values)
+        field: template(source, variant.flow.language).evaluate(values)
         if isinstance(source, str)
         else source
         for field, source in variant.does.send.items()
     }
+    return _request(variant.flow, variant.does.call or "", values, fields)
+
+
+def build_check(variant: Variant, values: dict[str, Any], question: Question) -> BackendRequest:
+    """A form's `check` gets each of its variables, null until it is heard."""
+    fields = dict.fromkeys(variant.does.form) | question.heard | dict.fromkeys(question.unneeded)
+    return _request(variant.flow, variant.does.check or "", values | fields, fields)
+
+
+def read_objection(variant: Variant, result: BackendResult) -> Objection | None:
+    """Raises ValueError if the check failed, or its answer has the wrong shape."""
+    if result.failure is not None:
+        raise ValueError(result.failure)
+    data, form = {} if result.data is None else result.data, variant.does.form
+    if not isinstance(data, dict) or not isinstance(say := data.get("objection") or "", str):
+        raise ValueError("The answer must be an object, whose 'objection' is text or null.")
+    names = data.get("ask_again") or list(form)
+    if not isinstance(names, list) or not all(str(name) in form for name in names):
+        raise ValueError("The answer's 'ask_again' must list variables of the form.")
+    return Objection(say, form if variant.does.initiative == "user" else names) if say else None
+
+
+def _request(
+    flow: Flow, name: str, values: Mapping[str, Any], fields: dict[str, Any]
+) -> BackendRequest:
+    url = template(flow.backends[name].url, flow.language)
     escaped = {variable: _escape(values[variable]) for variable in url.reads}
     return BackendRequest(name, url.render(escaped), fields)
 

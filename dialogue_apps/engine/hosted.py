@@ -25,15 +25,19 @@ def advance(script: Script, ledger: Ledger, given: Start | Turn | BackendResult)
     try:
         if isinstance(given, Start):
             _start(walker, given.context)
-        elif isinstance(given, BackendResult) != (state.question is None):
+        elif isinstance(given, BackendResult) == state.is_listening:
             raise Refused("turn_out_of_order", "The previous turn has not been answered yet.")
+        elif state.question:
+            answerer = Answerer(walker, script.waiting_variant(state), state.question)
+            if isinstance(given, BackendResult):
+                answerer.take_check(given)
+            else:
+                answerer.take(given)
         elif isinstance(given, BackendResult):
             walker.take_result(given)
-        elif state.question:
-            Answerer(walker, walker.waiting_variant(), state.question).take(given)
     except ExpressionError as error:
         walker.recover(error)
-    if state.question:
+    if state.is_listening:
         _enforce_limits(walker)
     if not state.ended:
         said_before = state.last_said if isinstance(given, BackendResult) else ()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from callwise_client.turn_taking.timeline import TimedTurn
 from dialogue_apps.flow.modules import Outcome
 
 
@@ -22,6 +23,10 @@ class Speech:
     at: float
     hypotheses: tuple[Hypothesis, ...]
     """Best first."""
+    item: int | None = None
+    """The item of a spoken list that the caller broke in on."""
+    timing: TimedTurn | None = None
+    """The micro-turns, if the turn was streamed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,5 +82,33 @@ class Expire:
     cause: Literal["silence", "limit", "unknown"]
 
 
+@dataclass(frozen=True, slots=True)
+class Listen:
+    """The call is being streamed, and so needs a turn-taking strategy."""
+
+    at: float
+
+
+@dataclass(frozen=True, slots=True)
+class WentOn:
+    """The caller kept talking, `after` seconds after we took the floor."""
+
+    at: float
+    turn: int
+    after: float
+    deliberate: bool
+
+
+@dataclass(frozen=True, slots=True)
+class BargeIn:
+    """The caller stopped one of the latest prompts, `played` seconds into it."""
+
+    at: float
+    turn: int
+    prompt: int
+    played: float
+
+
 Turn = Speech | Keypad | Silence
-Input = Start | Turn | BackendResult | Decide | Reward | End | Expire
+StreamEvent = Listen | WentOn | BargeIn
+Input = Start | Turn | BackendResult | Decide | Reward | End | Expire | StreamEvent

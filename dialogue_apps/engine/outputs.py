@@ -48,6 +48,21 @@ class Step:
             warnings=earlier.warnings + self.warnings,
         )
 
+    def reply(self, *, masked: bool = False) -> dict[str, Any]:
+        """As a channel gets it. Masked, it is fit for the log."""
+        prompts = [prompt.describe(masked=masked) for prompt in self.prompts]
+        optional = {
+            "expect": self.expect,
+            "outcome": self.state.outcome,
+            "transfer": self.transfer and self.transfer.describe(masked=masked)["text"],
+            "warnings": self.warnings,
+        }
+        return {
+            "say": " ".join(prompt["text"] for prompt in prompts),
+            "ended": bool(self.state.ended),
+            "prompts": prompts,
+        } | {name: value for name, value in optional.items() if value}
+
     @property
     def said(self) -> str:
         return " ".join(prompt.text for prompt in self.prompts)

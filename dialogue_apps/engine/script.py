@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import cast, get_args
 
+from dialogue_apps.engine.state import State
 from dialogue_apps.flow.format import Flow
 from dialogue_apps.flow.sensitivity import sensitive_variables
 from dialogue_apps.flow.stack import returning_modules
@@ -35,6 +36,11 @@ class Script:
 
     def variant(self, module: str, alternative: str | None) -> Variant:
         return next(v for v in self.variants[module] if v.alternative == alternative)
+
+    def waiting_variant(self, state: State) -> Variant:
+        module = state.module or ""
+        choice = state.chosen.get(module)
+        return self.variant(module, choice.alternative if choice else None)
 
 
 def intent_examples(flow: Flow) -> Mapping[str, Sequence[str]]:

@@ -25,6 +25,7 @@ class Speaker:
         audio: str | None = None,
         extra: Mapping[str, Any] | None = None,
         secret: bool = False,
+        item: int | None = None,
     ) -> None:
         """`extra` adds to the call's variables; `secret` hides all of `extra` from the log."""
         text, masked = self.render(source, extra or {}, secret=secret)
@@ -40,6 +41,7 @@ class Speaker:
                 style=manner.style,
                 audio=audio,
                 interruptible=not (variant and variant.does.required),
+                item=item,
             )
         )
 

@@ -21,6 +21,8 @@ class Prompt:
     style: str | None = None
     audio: str | None = None
     interruptible: bool = True
+    item: int | None = None
+    """Its place in a spoken list."""
 
     @property
     def loggable(self) -> str:
@@ -35,6 +37,7 @@ class Prompt:
             "style": self.style,
             "audio": self.audio,
             "interruptible": self.interruptible,
+            "item": self.item,
         }
         return {name: value for name, value in described.items() if value is not None}
 
@@ -52,12 +55,19 @@ class Question:
     """How far the caller has got with an `ask` or a `form`."""
 
     heard: dict[str, Any] = field(default_factory=dict)
+    unneeded: frozenset[str] = frozenset()
+    """The form's variables whose `when` does not hold."""
     unsure: bool = False
+    checking: bool = False
+    """The form is waiting for its `check`."""
     confirming: bool = False
     intent: str | None = None
     """The intent being confirmed."""
     failures: int = 0
     denials: int = 0
+
+    def missing(self, slots: Iterable[str]) -> list[str]:
+        return [name for name in slots if name not in self.heard and name not in self.unneeded]
 
 
 @dataclass(slots=True)
@@ -88,8 +98,12 @@ class State:
     module: str | None = None
     stack: Stack = ()
     question: Question | None = None
-    """None while the call waits for a back end."""
     last_said: tuple[Prompt, ...] = ()
+
+    @property
+    def is_listening(self) -> bool:
+        """Otherwise the call has ended, or waits for a back end."""
+        return self.question is not None and not self.question.checking
 
     def copy(self) -> "State":
         return replace(self)

@@ -2,11 +2,12 @@
 
 from callwise_client.policy import Policy
 from dialogue_apps.engine.hosted import advance
-from dialogue_apps.engine.inputs import Decide, End, Expire, Input, Reward, Start
+from dialogue_apps.engine.inputs import Decide, End, Expire, Input, Reward, Start, StreamEvent
 from dialogue_apps.engine.ledger import Ledger
 from dialogue_apps.engine.outputs import Refused, Step
 from dialogue_apps.engine.script import Script
 from dialogue_apps.engine.state import GUESSED_ENDINGS, State
+from dialogue_apps.engine.streaming import note
 from dialogue_apps.flow.problems import suggestion
 from dialogue_apps.flow.settings import AppSettings, CommonSettings
 
@@ -32,7 +33,9 @@ def step(program: Program, state: State, given: Input, policy: Policy) -> Step:
         if isinstance(program, Script):
             raise _not_a_point(program, given.point)
         _decide(ledger, given)
-    elif isinstance(program, Script):
+    elif isinstance(program, Script) and isinstance(given, StreamEvent):
+        note(program, ledger, given)
+    elif isinstance(program, Script) and not isinstance(given, StreamEvent):
         advance(program, ledger, given)
     elif isinstance(given, Start):
         ledger.start(given.context, given.context)

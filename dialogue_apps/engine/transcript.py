@@ -15,6 +15,7 @@ _LONGER_THAN_AN_AMOUNT = 6
 def log_turn(script: Script, ledger: Ledger, variant: Variant, turn: Turn) -> bool:
     """Returns whether the turn was hidden."""
     fields: dict[str, object]
+    timing = turn.timing if isinstance(turn, Speech) else None
     match turn:
         case Silence():
             ledger.log("turn_taken", turn=ledger.state.turn, silence=True)
@@ -24,8 +25,12 @@ def log_turn(script: Script, ledger: Ledger, variant: Variant, turn: Turn) -> bo
         case Speech(hypotheses=hypotheses):
             texts = [text for text, _ in hypotheses]
             fields = {"nbest": [list(hypothesis) for hypothesis in hypotheses]}
+    if timing and script.sensitive:
+        texts += timing.revised_texts()  # The recogniser may have heard a secret and withdrawn it.
     hidden = bool(script.sensitive) and _may_be_sensitive(script, ledger, variant, texts)
     ledger.log("turn_taken", turn=ledger.state.turn, **({"hidden": True} if hidden else fields))
+    if timing:
+        ledger.log("turn_timed", turn=ledger.state.turn, **timing.describe(hidden=hidden))
     return hidden
 
 

@@ -1,26 +1,27 @@
 """What a turn means, as an answer to the question that the call is waiting on."""
 
-import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from dialogue_apps.engine.inputs import Hypothesis
 from dialogue_apps.engine.script import Script
 from dialogue_apps.engine.slot_filling import SlotReader
-from dialogue_apps.engine.state import Question
+from dialogue_apps.engine.state import Question, State
+from dialogue_apps.flow.expressions import ExpressionError
 from dialogue_apps.flow.format import BUILT_IN_INTENTS
 from dialogue_apps.flow.variants import Variant
 from dialogue_apps.language import slots
 from dialogue_apps.language.intents import Guess
+from dialogue_apps.language.turn_taking import plain_words, small_words
 
+MOST_ITEMS = 50
 _OVERRIDES_SLOT = 0.7
 """The confidence at which "no, get me an agent" is a request rather than a no."""
 _OVERRIDES_TEXT = 0.85
 _DOUBTFUL = 0.5
 _MOST_WORDS_IN_A_KEY = 3
 _LONGEST_ECHO = 80
-_WORD = re.compile(r"[\w'\N{RIGHT SINGLE QUOTATION MARK}]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,28 +34,44 @@ class Reading:
     agrees: bool | None = None
     confidence: float = field(default=1, compare=False)
 
+    def with_confidence(self, confidence: float) -> "Reading":
+        return Reading(self.intent, self.key, self.slots, self.agrees, confidence)
+
 
 def asked_slot(variant: Variant, question: Question) -> str | None:
     """The slot that the prompt asks for. An open question asks for none in particular."""
     does = variant.does
     if does.opening and does.initiative != "system" and not question.heard:
         return None
-    return next((name for name in does.slots if name not in question.heard), None)
+    return next(iter(question.missing(does.slots)), None)
+
+
+def listed_items(variant: Variant, state: State) -> list[Any]:
+    """What a question reads out, as values of the variable that takes its answer."""
+    does, variables = variant.does, variant.flow.variables
+    if not (does.read_out and does.into):
+        return []
+    items = list(variables[does.read_out].choices) or state.variables[does.read_out] or []
+    if not isinstance(items, list) or len(items) > MOST_ITEMS:
+        raise ExpressionError(f"'{does.read_out}' must be a list of at most {MOST_ITEMS} items.")
+    try:
+        return [variables[does.into].accept(item) for item in items if item not in (None, "")]
+    except ValueError as error:
+        raise ExpressionError(f"An item of '{does.read_out}' does not fit. {error}") from None
 
 
 class Listener:
-    def __init__(
-        self, script: Script, variant: Variant, question: Question, prompt: str, now: datetime
-    ) -> None:
+    def __init__(self, script: Script, variant: Variant, state: State, now: datetime) -> None:
+        assert state.question
         self.script = script
-        self.does = variant.does
-        self.question = question
-        self.prompt = prompt
+        self.variant, self.does = variant, variant.does
+        self.state, self.question = state, state.question
         self.now = now
-        self.asked = asked_slot(variant, question)
+        self.asked = asked_slot(variant, self.question)
+        self._intents = {*self.does.intents, *script.flow.defaults.intents, *BUILT_IN_INTENTS}
         self.reader = SlotReader(script, now)
 
-    def hear(self, hypotheses: tuple[Hypothesis, ...]) -> Reading | None:
+    def hear(self, hypotheses: tuple[Hypothesis, ...], item: int | None = None) -> Reading | None:
         """The reading with the most support. Hypotheses that agree add their confidences up."""
         weights = [
             1 / rank if hypothesis.confidence is None else hypothesis.confidence
@@ -63,16 +80,30 @@ class Listener:
         scored = [
             (reading, weight)
             for (text, _), weight in zip(hypotheses, weights, strict=True)
-            if (reading := self._read(text))
+            if (reading := self._read(text) or self._read_pointing(text, item))
         ]
         total = max(1, sum(weights))
-        best = None
+        supported = []
         for reading, weight in scored:
             support = max(weight, sum(w for other, w in scored if other == reading) / total)
-            confidence = support * reading.confidence
-            if support >= self.does.confidence and (not best or confidence > best.confidence):
-                best = replace(reading, confidence=confidence)
-        return best
+            if support >= self.does.confidence:
+                supported.append(reading.with_confidence(support * reading.confidence))
+        return max(supported, key=self._merit, default=None)
+
+    def _merit(self, reading: Reading) -> tuple[int, float]:
+        """Under user initiative, only a sentence with every value in it is of use."""
+        wants_all = self.does.initiative == "user" and reading.slots
+        return len(reading.slots) - len(self.does.form) if wants_all else 0, reading.confidence
+
+    def _read_pointing(self, text: str, item: int | None) -> Reading | None:
+        """ "Yes" or "that one", said over an item of a list."""
+        if item is None or self.question.confirming:
+            return None
+        items, agrees = listed_items(self.variant, self.state), self._yes_or_no(text)
+        points = " ".join(plain_words(text)) in small_words(self.script.flow.language).pointers
+        if item < len(items) and (points or (agrees and agrees.value and not agrees.implied)):
+            return Reading(slots={self.asked or "": items[item]})
+        return None
 
     def read_keypad(self, digits: str) -> Reading | None:
         key = digits.removesuffix("#") or digits
@@ -87,8 +118,9 @@ class Listener:
 
     def _read(self, text: str) -> Reading | None:
         answer = self._read_back(text) if self.question.confirming else self._read_slots(text)
-        listening_for = {*self.does.intents, *self.script.flow.defaults.intents, *BUILT_IN_INTENTS}
-        guess = self.script.intents.classify(text, listening_for)
+        if answer and answer.agrees is not None and self._is_only_yes_or_no(text):
+            return answer  # However much "no" resembles an intent's "no thanks".
+        guess = self.script.intents.classify(text, self._intents)
         if not guess.rejected and self._overrides(guess, answer, text):
             return Reading(intent=guess.intent, confidence=guess.confidence)
         if guess.intent == "agent" and not guess.rejected and self._is_free_text(answer):
@@ -96,6 +128,10 @@ class Listener:
             if "agent" in routes:  # It may be a request or the answer, so have it confirmed.
                 return Reading(intent="agent", confidence=min(guess.confidence, _DOUBTFUL))
         return answer or self._read_spoken_key(text)
+
+    def _is_only_yes_or_no(self, text: str) -> bool:
+        found = self._yes_or_no(text)
+        return bool(found and not plain_words(text[: found.start] + text[found.end :]))
 
     def _is_free_text(self, answer: Reading | None) -> bool:
         names = answer.slots if answer else ()
@@ -122,8 +158,7 @@ class Listener:
             found = self.reader.read(text := self._without_echo(text), self.asked, [])
         values = _usable(found)
         is_bad_correction = any(found[name] is None for name in found.keys() & self.question.heard)
-        is_partial = self.does.initiative == "user" and len(values) < len(self.does.form)
-        if not values or is_bad_correction or is_partial:
+        if not values or is_bad_correction:
             return None
         # "OK, it's red" may well not be a yes.
         is_doubtful = (
@@ -135,7 +170,8 @@ class Listener:
 
     def _without_echo(self, text: str) -> str:
         """Leaves "I'm" of "I'm at home", when the question was "Are you at home?"."""
-        asked, words = set(_WORD.findall(self.prompt.casefold())), _WORD.findall(text.casefold())
+        asked = {word for prompt in self.state.last_said for word in plain_words(prompt.text)}
+        words = plain_words(text)
         while len(words) > 1 and words[-1] in asked and not self._yes_or_no(" ".join(words)):
             words.pop()
         return " ".join(words)

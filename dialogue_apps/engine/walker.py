@@ -6,7 +6,7 @@ from dialogue_apps.engine.inputs import BackendResult
 from dialogue_apps.engine.ledger import Ledger
 from dialogue_apps.engine.script import Script
 from dialogue_apps.engine.speaker import Speaker
-from dialogue_apps.engine.state import Ending, Prompt, Question
+from dialogue_apps.engine.state import Ending, Prompt
 from dialogue_apps.flow.check.paths import STEP_BUDGET
 from dialogue_apps.flow.expressions import ExpressionError, condition, template
 from dialogue_apps.flow.stack import descend, resume
@@ -20,11 +20,6 @@ class Walker:
         self.ledger = ledger
         self.state = ledger.state
         self.speaker = Speaker(script, ledger)
-
-    def waiting_variant(self) -> Variant:
-        module = self.state.module or ""
-        choice = self.state.chosen.get(module)
-        return self.script.variant(module, choice.alternative if choice else None)
 
     def leave(self, way_out: Exit | None) -> None:
         self.state.question = None
@@ -64,7 +59,7 @@ class Walker:
             self.recover(again)
 
     def take_result(self, result: BackendResult) -> None:
-        variant, failure = self.waiting_variant(), result.failure
+        variant, failure = self.script.waiting_variant(self.state), result.failure
         if failure is None:
             try:
                 self.state.variables = self.state.variables | read_result(variant, result.data)
@@ -123,6 +118,10 @@ class Walker:
             self.ledger.reward(does.reward, self.flow.rewards[does.reward])
         if outcome := does.outcome or ("transferred" if does.transfer else None):
             self.ledger.mark(outcome)
+        if does.completes_task:
+            self.ledger.log("task_completed", module=variant.module)
+        if does.objection:
+            self.ledger.log("objection_raised", module=variant.module)
 
     def _assign(self, name: str, source: str | None) -> None:
         parsed = template(source or "", self.flow.language)
@@ -140,7 +139,8 @@ class Walker:
         does, step = variant.does, self.ledger.step
         if variant.waits:
             self.ledger.check_exclusion()
-            Asker(self.speaker, variant).ask(Question())
+            asker = Asker(self.speaker, variant)
+            asker.ask(asker.question({}))
         elif does.call:
             step.request = build_request(variant, self.ledger.values())
             self.ledger.log("backend_requested", backend=does.call)

@@ -31,6 +31,10 @@ def _as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple | dict | None) else [value]
 
 
+def empty_if_null(value: Any) -> Any:
+    return {} if value is None else value
+
+
 def _text(max_length: int, pattern: str | None = None) -> StringConstraints:
     return StringConstraints(strip_whitespace=True, max_length=max_length, pattern=pattern)
 

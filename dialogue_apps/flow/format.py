@@ -1,5 +1,6 @@
 """The flow document as a whole."""
 
+import re
 from typing import Any, Literal
 
 from pydantic import Field, JsonValue
@@ -7,10 +8,14 @@ from pydantic import Field, JsonValue
 from dialogue_apps.flow.fields import AppName, Name, Part, Text, Texts, VariableName
 from dialogue_apps.flow.modules import Defaults, Module
 from dialogue_apps.flow.settings import CommonSettings, PointSettings
+from dialogue_apps.flow.turn_taking import POINT, TurnTaking
 from dialogue_apps.flow.variables import Declaration
 
 MAX_MODULES = 10_000
 BUILT_IN_INTENTS = ("agent", "repeat", "goodbye")
+EXAMPLE_BACKEND = re.compile(r"example:(agenda|majordomo)/(check|change|list)")
+"""The addresses of the back ends that ship with the examples."""
+_PLAIN = Module()
 
 
 class Backend(Part):
@@ -27,6 +32,10 @@ class Backend(Part):
     """For each header, NAME in the server's environment variable CALLWISE_BACKEND_NAME."""
     sample: JsonValue = None
     """A typical answer, which simulated calls get instead of calling."""
+
+    @property
+    def is_example(self) -> bool:
+        return self.url.startswith("example:")
 
 
 class Flow(CommonSettings):
@@ -47,10 +56,12 @@ class Flow(CommonSettings):
     prompts: dict[Name, Text] = {}
     """Your own wording for built-in prompts."""
     defaults: Defaults = Defaults()
+    turn_taking: TurnTaking = TurnTaking()
+    """When to speak, in streamed calls."""
     modules: dict[Name, Module] = Field(min_length=1, max_length=MAX_MODULES)
 
     def point(self, name: str) -> PointSettings:
-        module = self.modules.get(name) or Module()
+        module = self.turn_taking if name == POINT else self.modules.get(name, _PLAIN)
         caps = {key: option.cap for key, option in module.alternatives.items() if option.cap}
         return PointSettings(aim=module.aim, caps=caps)
 

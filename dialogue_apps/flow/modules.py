@@ -4,7 +4,17 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from dialogue_apps.flow.fields import Fraction, Keys, Name, Names, Part, Scalar, Text, Texts
+from dialogue_apps.flow.fields import (
+    Fraction,
+    Keys,
+    Name,
+    Names,
+    Part,
+    Scalar,
+    Text,
+    Texts,
+    empty_if_null,
+)
 from dialogue_apps.flow.settings import Aim, Cap
 
 MAX_ALTERNATIVES = 100
@@ -28,6 +38,8 @@ class Manner(Part):
     """Speech recogniser settings, passed to the channel."""
     timeout: float = Field(default=6, gt=0, le=120)
     """Seconds that the channel waits for an answer before it reports silence."""
+    pause: float | None = Field(default=None, ge=0.05, le=30)
+    """In a streamed call, the timer's silence at this question."""
     retries: int = Field(default=2, ge=0, le=9)
     """How many times a question is asked again before `on_fail`."""
     confidence: Fraction = 0.3
@@ -56,6 +68,8 @@ class Defaults(Manner, Routes):
 class FormSlot(Part):
     ask: Text
     reprompts: Texts = ()
+    when: Text | None = None
+    """The condition for being needed, which may read the values heard so far."""
 
 
 class Case(Part):
@@ -66,10 +80,6 @@ class Case(Part):
 
 def _question_alone(value: Any) -> Any:
     return {"ask": value} if isinstance(value, str) else value
-
-
-def _empty_if_null(value: Any) -> Any:
-    return {} if value is None else value
 
 
 class Behaviour(Manner, Routes):
@@ -88,6 +98,10 @@ class Behaviour(Manner, Routes):
     reward: Name | None = None
     """The name of a reward to give on the way in."""
     outcome: Outcome | None = None
+    completes_task: bool = False
+    """One of the things that the caller rang for is done. The Scheduler learns task by task."""
+    objection: bool = False
+    """This module refuses what the caller is asking, which is worth interrupting them for."""
     next: Name | None = None
     """Where to go afterwards. Without it, a module returns to the `run` that started it."""
 
@@ -97,6 +111,8 @@ class Behaviour(Manner, Routes):
     """The variable that takes the answer. Its type says what to listen for."""
     answers: dict[Text, Name] = {}
     """The module that yes, no or each choice leads to."""
+    read_out: Name | None = None
+    """A variable whose choices or items follow the question. The caller may break in on one."""
     reprompts: Texts = ()
     """What to say after the first, second, ... miss. The last one repeats."""
     silence_reprompts: Texts = ()
@@ -115,6 +131,8 @@ class Behaviour(Manner, Routes):
     """Slot by slot; everything in one sentence; or whatever the caller offers, then the rest."""
     opening: Text | None = None
     """A form's open question, for user and mixed initiative."""
+    check: Name | None = None
+    """A read-only back end that may object to the values heard so far."""
 
     branch: tuple[Case, ...] = ()
     """The first case that holds is taken, or else `next`."""
@@ -161,7 +179,7 @@ class Module(Behaviour):
     alternatives: dict[
         Name,
         Annotated[
-            Alternative, BeforeValidator(_empty_if_null, json_schema_input_type=Alternative | None)
+            Alternative, BeforeValidator(empty_if_null, json_schema_input_type=Alternative | None)
         ],
     ] = Field(default={}, max_length=MAX_ALTERNATIVES)
     """These make the module a design point. The first is the default."""

@@ -18,6 +18,7 @@ AUTOMATIC_REWARDS = (
     "transferred",
     "failed",
     "no_callback",
+    "cut_in",
 )
 """Given by callwise itself, when the app names them."""
 

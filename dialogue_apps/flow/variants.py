@@ -13,6 +13,7 @@ from callwise_client.policy import arm_key
 from dialogue_apps.flow.format import Flow
 from dialogue_apps.flow.modules import Alternative, Behaviour, Manner, Module
 from dialogue_apps.flow.problems import Path
+from dialogue_apps.flow.turn_taking import POINT
 
 _BOOLEAN_ANSWERS = {"yes": True, "true": True, "no": False, "false": False}
 _BLANK = Behaviour()
@@ -133,6 +134,9 @@ class Variant:
             yield ("when",), self.when
         for position, case in enumerate(self.does.branch):
             yield ("branch", position, "when"), case.when
+        for name, slot in self.does.form.items():
+            if slot.when is not None:
+                yield ("form", name, "when"), slot.when
 
 
 def variants_of(flow: Flow) -> dict[str, list[Variant]]:
@@ -145,6 +149,21 @@ def variants_of(flow: Flow) -> dict[str, list[Variant]]:
         ]
         for name, module in flow.modules.items()
     }
+
+
+def arms_of(flow: Flow, generation: int) -> dict[str, dict[str, str | None]]:
+    """Each design point's arms, the default first, with their conditions for being eligible.
+
+    `generation` numbers the Scheduler's policy.
+    """
+    arms = {
+        name: {variant.arm: variant.when for variant in variants}
+        for name, variants in variants_of(flow).items()
+        if flow.modules[name].alternatives
+    }
+    if revisions := flow.turn_taking.revisions(generation):
+        arms[POINT] = dict.fromkeys(map(arm_key, revisions, revisions.values()))
+    return arms
 
 
 def _variant(

@@ -8,6 +8,7 @@ from typing import Any
 
 from dialogue_apps.engine.inputs import End, Hypothesis, Keypad, Silence, Speech, Turn
 from dialogue_apps.engine.script import intent_examples
+from dialogue_apps.examples.planner import Entries
 from dialogue_apps.flow.format import Flow
 from dialogue_apps.flow.variables import Variable
 from dialogue_apps.language.slots import speak
@@ -31,6 +32,8 @@ class Caller:
     def __init__(self, flow: Flow, random: Random) -> None:
         self.flow = flow
         self.random = random
+        self.entries: Entries = {}
+        """What an example's back end holds for this caller at the start."""
 
     def context(self) -> dict[str, Any]:
         """Values for the variables that design points look at."""

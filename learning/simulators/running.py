@@ -1,15 +1,20 @@
 """Plays simulated callers against a flow, learning as it goes."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from random import Random
+from zoneinfo import ZoneInfo
 
 from dialogue_apps.engine.conversation import Conversation
 from dialogue_apps.engine.inputs import Start
 from dialogue_apps.engine.script import Script
+from dialogue_apps.examples.errands import scenarios
+from dialogue_apps.examples.planner import PLANNERS
 from dialogue_apps.flow.format import Flow
 from learning.rehearsal import Rehearsal
 from learning.simulators.caller import Caller, Heard
 from learning.simulators.livebox import LiveboxCaller
+from learning.simulators.planner import PlannerCaller
 
 _FIRST_CALL_AT = 1_900_000_000
 _SECONDS_BETWEEN_CALLS = 300
@@ -17,8 +22,15 @@ _SECONDS_PER_WORD = 0.4
 _SECONDS_TO_ANSWER = 2
 
 
-def caller_for(flow: Flow, random: Random) -> Caller:
+def caller_for(flow: Flow, random: Random, at: float) -> Caller:
+    if flow.name in PLANNERS and any(backend.is_example for backend in flow.backends.values()):
+        today = datetime.fromtimestamp(at, ZoneInfo(flow.time_zone)).date()
+        return PlannerCaller(flow, random, random.choice(scenarios(flow.name, today)))
     return (LiveboxCaller if flow.name == "livebox" else Caller)(flow, random)
+
+
+def start_of(number: int) -> float:
+    return _FIRST_CALL_AT + number * _SECONDS_BETWEEN_CALLS
 
 
 def simulate(rehearsal: Rehearsal, calls: int, seed: int) -> Iterator[Conversation]:
@@ -26,8 +38,10 @@ def simulate(rehearsal: Rehearsal, calls: int, seed: int) -> Iterator[Conversati
     assert isinstance(rehearsal.program, Script)
     random = Random(seed)
     for number in range(calls):
-        call = rehearsal.open(_FIRST_CALL_AT + number * _SECONDS_BETWEEN_CALLS)
-        play(call, caller_for(rehearsal.program.flow, random))
+        at = start_of(number)
+        caller = caller_for(rehearsal.program.flow, random, at)
+        call = rehearsal.open(at, caller.entries)
+        play(call, caller)
         rehearsal.settle(call)
         yield call
 

@@ -11,14 +11,17 @@ from django.core.handlers.wsgi import WSGIHandler
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
-from starlette.routing import Mount, Route
+from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.types import ASGIApp
+from starlette.websockets import WebSocket
 
 from callwise.openapi import describe_api
 from dialogue_apps.calls.models import App
 from dialogue_apps.calls.switchboard import Switchboard
 from dialogue_apps.calls.uptime import keep_uptime, start_uptime
+from dialogue_apps.channels.grants import Grants
 from dialogue_apps.channels.http import CallApi, refusal_response
+from dialogue_apps.channels.stream import stream_route
 from dialogue_apps.engine.outputs import Refused
 from dialogue_apps.flow.format import json_schema
 
@@ -28,6 +31,7 @@ Job = Callable[[Switchboard], Coroutine[Any, Any, None]]
 
 def create_application(jobs: Sequence[Job] = ()) -> Starlette:
     switchboard = Switchboard()
+    grants = Grants(switchboard.store)
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -49,7 +53,9 @@ def create_application(jobs: Sequence[Job] = ()) -> Starlette:
 
     django = cast(ASGIApp, WSGIMiddleware(cast(Any, WSGIHandler()), workers=4))
     routes = [
-        *CallApi(switchboard).routes(),
+        *CallApi(switchboard, grants).routes(),
+        stream_route(switchboard, grants),
+        WebSocketRoute("/{path:path}", WebSocket.close),
         Route("/healthz", health),
         _document("/api/v1/openapi.json", describe_api),
         _document("/api/v1/flow.schema.json", json_schema),

@@ -77,6 +77,20 @@ class Snapshot(models.Model):
         ]
 
 
+class Generation(models.Model):
+    """A Scheduler policy. It changes seldom and is large, so snapshots only name it."""
+
+    environment = models.ForeignKey(Environment, models.PROTECT, related_name="generations")
+    number = models.PositiveIntegerField()
+    policy = models.TextField()
+    published_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["environment", "number"], name="one_generation_number")
+        ]
+
+
 class Control(models.Model):
     """A pause, pin, freeze, restore or exclusion, or the undoing of one."""
 
@@ -100,3 +114,15 @@ class Offer(models.Model):
                 fields=["environment", "point", "alternative"], name="one_offer"
             )
         ]
+
+
+class Diary(models.Model):
+    """What an example's back end holds for one caller."""
+
+    environment = models.ForeignKey(Environment, models.PROTECT, db_index=False)
+    owner = models.CharField(max_length=128)
+    """The caller's keyed hash, or else the call's id."""
+    entries = models.TextField(default="{}")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["environment", "owner"], name="one_diary")]

@@ -31,6 +31,7 @@ class Call(models.Model):
     outcome = models.CharField(max_length=20, null=True)
     reward_delay = models.FloatField(null=True)
     """How long after the end the latest reward came."""
+    streamed = models.BooleanField(db_default=False)
     vault = models.BinaryField(null=True)
     """The live state, encrypted. It is erased when the call settles, if not before."""
 
@@ -52,6 +53,9 @@ class Call(models.Model):
                 fields=["environment", "started_at"], condition=Q(rank=None), name="unsettled_calls"
             ),
             models.Index(fields=["environment", "rank"], condition=UNREAD, name="unread_calls"),
+            models.Index(
+                fields=["environment", "rank"], condition=Q(streamed=True), name="streamed_calls"
+            ),
             models.Index(
                 fields=["environment", "last_at"],
                 condition=Q(reward_delay__isnull=False),

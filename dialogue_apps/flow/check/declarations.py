@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from dialogue_apps.flow.check.names import check_condition, check_name, check_template
 from dialogue_apps.flow.expressions import BUILT_IN_VARIABLES
-from dialogue_apps.flow.format import BUILT_IN_INTENTS, Flow
+from dialogue_apps.flow.format import BUILT_IN_INTENTS, EXAMPLE_BACKEND, Flow
 from dialogue_apps.flow.problems import Path, Problem
+from dialogue_apps.flow.turn_taking import POINT
 from dialogue_apps.flow.variables import NUMERIC_TYPES, Variable
 from dialogue_apps.language.prompts import built_in_prompts, languages
 
@@ -41,7 +42,7 @@ def check_declarations(flow: Flow) -> Iterator[Problem]:
     for name, backend in flow.backends.items():
         at = ("backends", name, "url")
         yield from check_template(flow, backend.url, at)
-        if not _FIXED_HOST.fullmatch(backend.url):
+        if not (_FIXED_HOST.fullmatch(backend.url) or EXAMPLE_BACKEND.fullmatch(backend.url)):
             message = "Start with http:// or https:// and a fixed host, with no password in it."
             yield Problem("bad_value", message, at)
     yield from _check_intents(flow)
@@ -87,6 +88,13 @@ def _check_defaults(flow: Flow) -> Iterator[Problem]:
 
 
 def _check_design_points(flow: Flow) -> Iterator[Problem]:
+    if POINT in flow.modules:
+        message = f"'{POINT}' is a built-in design point. Choose another name."
+        yield Problem("reserved_name", message, ("modules", POINT))
+    for default, timing in list(flow.turn_taking.alternatives.items())[:1]:
+        if timing.cap:
+            message = "The default, listed first, has no cap."
+            yield Problem("misplaced_field", message, (POINT, "alternatives", default, "cap"))
     for name, module in flow.modules.items():
         at = ("modules", name)
         for field in ("context", "fresh", "aim"):

@@ -28,9 +28,10 @@ def check_intentions(flow: Flow, variants: dict[str, list[Variant]]) -> Iterator
             yield Problem("unused_reward", message, ("rewards", name), "warning")
     for variant in every:
         does = variant.does
-        if does.call and not (does.on_fail or flow.defaults.on_fail):
+        if (does.call or does.check) and not (does.on_fail or flow.defaults.on_fail):
             message = "If the back end fails, the call ends with an apology. Add 'on_fail'."
-            yield Problem("no_failure_path", message, variant.path("call"), "warning")
+            at = variant.path("call" if does.call else "check")
+            yield Problem("no_failure_path", message, at, "warning")
         if variant.waits and does.timeout >= flow.limits.silence:
             message = "The call would be swept while it waits. Raise 'limits.silence'."
             yield Problem("timeout_too_long", message, variant.path("timeout"), "warning")

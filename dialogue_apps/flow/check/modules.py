@@ -14,6 +14,9 @@ _KINDS_OF_FIELD = {
     "answers": ("ask",),
     "initiative": ("form",),
     "opening": ("form",),
+    "check": ("form",),
+    "read_out": ("ask",),
+    "pause": _QUESTIONS,
     "send": ("call",),
     "save": ("call",),
     "on_fail": (*_QUESTIONS, "call"),
@@ -74,6 +77,8 @@ def _check_names(variant: Variant) -> Iterator[Problem]:
         for name in getattr(does, group):
             yield from check_name("variable", name, flow.variables, variant.path(group, name))
     yield from check_name("variable", does.into, flow.variables, variant.path("into"))
+    yield from check_name("variable", does.read_out, flow.variables, variant.path("read_out"))
+    yield from check_name("back end", does.check, flow.backends, variant.path("check"))
     yield from check_name("reward", does.reward, flow.rewards, variant.path("reward"))
     yield from check_name("back end", does.call, flow.backends, variant.path("call"))
     for name, source in does.set.items():
@@ -94,6 +99,10 @@ def _check_question(variant: Variant) -> Iterator[Problem]:
         message = "The question listens for nothing. Give it 'into', 'intents' or 'keys'."
         yield Problem("missing_field", message, variant.path("ask"))
     slot = variant.flow.variables.get(does.into or "")
+    listed = variant.flow.variables.get(does.read_out or "")
+    if listed and not (does.into and listed.type in ("choice", "data")):
+        message = "'read_out' needs a choice, or a list in a data variable, and also 'into'."
+        yield Problem("bad_value", message, variant.path("read_out"))
     if not does.answers or (does.into and slot is None):
         return
     if slot is None or slot.type not in ("boolean", "choice"):
@@ -109,6 +118,13 @@ def _check_question(variant: Variant) -> Iterator[Problem]:
 
 def _check_form(variant: Variant) -> Iterator[Problem]:
     does = variant.does
+    checker = variant.flow.backends.get(does.check or "")
+    if checker and not checker.read_only:
+        message = f"'{does.check}' must be 'read_only', since it is asked while the caller speaks."
+        yield Problem("bad_value", message, variant.path("check"))
+    if does.form[first := next(iter(does.form))].when is not None:
+        message = "A form always needs its first variable."
+        yield Problem("misplaced_field", message, variant.path("form", first, "when"))
     if does.initiative != "user":
         return
     if not does.opening:

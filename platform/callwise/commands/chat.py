@@ -26,6 +26,7 @@ from dialogue_apps.engine.inputs import (
     Turn,
 )
 from dialogue_apps.engine.outputs import BackendRequest, Step
+from dialogue_apps.examples.offline import OfflineBackends
 from dialogue_apps.flow.format import Flow
 
 _HELP = "Type what you would say. An empty line is silence, /1 presses 1, and Ctrl-D hangs up."
@@ -38,7 +39,7 @@ def chat(options: Namespace) -> None:
     def call_backend(request: BackendRequest, at: float) -> BackendResult:
         return asyncio.run(_call_backend(flow, request))
 
-    backend = None if options.samples else call_backend
+    backend = OfflineBackends(flow.backends, others=None if options.samples else call_backend)
     call = Conversation(compile_flow(flow), Policy(), seed, time.time(), backend)
     if sys.stdin.isatty():
         print(_HELP, file=sys.stderr)

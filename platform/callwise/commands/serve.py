@@ -69,6 +69,7 @@ def _run(
     from django.db import connection
 
     from callwise.asgi import create_application
+    from dialogue_apps.channels.parsing import MAX_BODY_BYTES
 
     if not options.no_worker:
         jobs.append(lambda _: supervise_worker())
@@ -78,6 +79,8 @@ def _run(
         log_config=None,
         server_header=False,
         timeout_keep_alive=75,
+        ws_max_size=2 * MAX_BODY_BYTES,
+        ws_per_message_deflate=False,  # Messages are tiny, and each stream would hold a compressor.
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
     port = listener.getsockname()[1]

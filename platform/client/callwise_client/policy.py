@@ -76,6 +76,8 @@ class Policy:
             raise ValueError(f"This policy has format {data['format']}: upgrade callwise.")
         self._points: Mapping[str, Any] = data["points"] if data else {}
         self.controls = Controls(data.get("controls", {}) if data else {})
+        self.generation: int = data.get("scheduler", 0) if data else 0
+        """The number of the Scheduler's policy, which is stored apart. 0 is the built-in one."""
         self._worked_out: dict[tuple[object, ...], list[float]] = {}
 
     def probabilities(self, point: str, context: str, arms: Sequence[str]) -> list[float]:

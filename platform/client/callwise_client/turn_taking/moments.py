@@ -39,7 +39,7 @@ class Moment:
     """How many words have come since the service's response last changed."""
     confidence: float | None = None
     elapsed: float = 0
-    """Since the task began."""
+    """Since the call began."""
     hears_voice: bool = True
     """The client reports when the voice starts. Otherwise a word is noticed only once it has been
     recognised, so words have no length and every gap includes the next word."""

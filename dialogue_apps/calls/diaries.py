@@ -1,0 +1,34 @@
+"""Stores the entries of the examples' back ends: one diary for each caller, or else each call."""
+
+import time
+
+import orjson
+from django.db import transaction
+
+from dialogue_apps.calls.models import Diary
+from dialogue_apps.engine.inputs import BackendResult
+from dialogue_apps.engine.outputs import BackendRequest
+from dialogue_apps.examples.planner import Entries, serve
+
+
+def read_diary(environment_id: int, owner: str) -> Entries:
+    diaries = Diary.objects.filter(environment_id=environment_id, owner=owner)
+    entries: Entries = orjson.loads(diaries.values_list("entries", flat=True).first() or "{}")
+    return entries
+
+
+def write_diary(environment_id: int, owner: str, entries: Entries) -> None:
+    text = {"entries": orjson.dumps(entries).decode()}
+    Diary.objects.update_or_create(text, environment_id=environment_id, owner=owner)
+
+
+def consult(environment_id: int, owner: str, request: BackendRequest) -> BackendResult:
+    return serve(request, read_diary(environment_id, owner), time.time())[0]
+
+
+@transaction.atomic
+def amend(environment_id: int, owner: str, request: BackendRequest) -> BackendResult:
+    Diary.objects.select_for_update().get_or_create(environment_id=environment_id, owner=owner)
+    result, entries = serve(request, read_diary(environment_id, owner), time.time())
+    write_diary(environment_id, owner, entries)
+    return result

@@ -1,0 +1,28 @@
+"""What happens between the turns of a streamed call."""
+
+from dialogue_apps.engine.inputs import Listen, StreamEvent, WentOn
+from dialogue_apps.engine.ledger import Ledger
+from dialogue_apps.engine.script import Script
+from dialogue_apps.engine.state import State
+from dialogue_apps.flow.turn_taking import POINT, Timing
+
+
+def note(script: Script, ledger: Ledger, given: StreamEvent) -> None:
+    if isinstance(given, Listen):
+        revisions = script.flow.turn_taking.revisions(ledger.policy.generation)
+        if revisions and not ledger.state.ended:
+            ledger.choose(POINT, revisions, {}, fresh=False)
+    elif isinstance(given, WentOn):
+        after = round(given.after, 3)
+        ledger.log("caller_went_on", turn=given.turn, after=after, deliberate=given.deliberate)
+        if not given.deliberate:
+            ledger.automatic_reward("cut_in")
+    else:
+        played = round(given.played, 3)
+        ledger.log("prompt_interrupted", turn=given.turn, prompt=given.prompt, played=played)
+
+
+def timing_of(script: Script, state: State) -> Timing:
+    """The settings that the call has drawn."""
+    choice, point = state.chosen.get(POINT), script.flow.turn_taking
+    return point.options[choice.alternative] if choice else point

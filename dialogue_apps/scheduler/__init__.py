@@ -1,0 +1,1 @@
+"""The Scheduler: it sits between a voice client and a service, and decides when to speak."""
