@@ -23,12 +23,15 @@ class Calibration:
 
     def best(self, scores: Sequence[float], expected: Sequence[int]) -> tuple[int, float]:
         """The position of the likeliest expected intent, and its confidence."""
-        odds = [score**self.steepness if score > 0 else 0.0 for score in scores]
-        expected_odds = sum([odds[at] for at in expected])
+        steepness = self.steepness
+        odds = [score**steepness if score > 0 else 0.0 for score in scores]
+        expected_odds = sum(map(odds.__getitem__, expected))
         total = expected_odds + UNEXPECTED_ODDS * max(sum(odds) - expected_odds, 0.0)
-        shares = [odds[at] / (total + self.bars[at] ** self.steepness) for at in expected]
-        confidence = max(shares)
-        return expected[shares.index(confidence)], confidence
+        best, confidence = expected[0], 0.0
+        for at in expected:
+            if odds[at] and (share := odds[at] / (total + self.bars[at] ** steepness)) > confidence:
+                best, confidence = at, share
+        return best, confidence
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """A trained classifier."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 from dialogue_apps.language.intents import storage
@@ -10,6 +10,8 @@ from dialogue_apps.language.intents.confidence import REJECT_BELOW, Calibration
 from dialogue_apps.language.intents.meaning import Encoder, MeaningIndex, kernel
 from dialogue_apps.language.intents.spelling import Spelling, exact_key, tokenize
 from dialogue_apps.language.intents.wording import Floats, Postings, Vocabulary, WordingIndex
+
+_CACHED_QUESTIONS = 128
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,13 +80,16 @@ class IntentModel:
         )
 
     @cached_property
-    def _positions(self) -> dict[str, int]:
-        return {intent: position for position, intent in enumerate(self.intents)}
+    def _known_positions(self) -> Callable[[frozenset[str]], Sequence[int]]:
+        intents = self.intents
+        return lru_cache(_CACHED_QUESTIONS)(
+            lambda among: [position for position, intent in enumerate(intents) if intent in among]
+        )
 
     def _positions_of(self, among: Collection[str] | None) -> Sequence[int]:
         if among is None:
             return range(len(self.intents))
-        return sorted({self._positions[intent] for intent in among if intent in self._positions})
+        return self._known_positions(frozenset(among))
 
     def _scores(self, text: str, tokens: Sequence[str]) -> list[float]:
         wording = self.wording.similarities(self.wording.vocabulary.spelling.words(tokens))

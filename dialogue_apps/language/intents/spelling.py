@@ -4,6 +4,10 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+
+from dialogue_apps.language.word_cache import WordCache
 
 # Bounds the work for one text, whatever a caller pastes.
 MAX_CHARACTERS = 1000
@@ -37,11 +41,15 @@ class Spelling:
 
     def words(self, tokens: Sequence[str]) -> list[str]:
         """The distinct words, with contractions written out."""
-        words: list[str] = []
-        for token in tokens:
-            bare = token.replace("'", "")
-            words += (self.expansions.get(token) or self.expansions.get(bare, bare)).split()
-        return list(dict.fromkeys(words))
+        return list(dict.fromkeys(chain.from_iterable(map(self._written_out.__getitem__, tokens))))
+
+    @cached_property
+    def _written_out(self) -> WordCache[list[str]]:
+        return WordCache(self._write_out)
+
+    def _write_out(self, token: str) -> list[str]:
+        bare = token.replace("'", "")
+        return (self.expansions.get(token) or self.expansions.get(bare, bare)).split()
 
     def stem(self, word: str) -> str:
         for ending, replacement in self.endings:

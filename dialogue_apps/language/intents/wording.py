@@ -8,12 +8,13 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dialogue_apps.language.intents.spelling import Spelling
+from dialogue_apps.language.word_cache import WordCache
 
 Floats = NDArray[np.float32]
 
@@ -64,14 +65,14 @@ class WordingIndex:
         starts = postings.starts.tolist()
         self._spans = dict(zip(vocabulary.rarities, map(slice, starts, starts[1:]), strict=True))
         capacity = min(CACHE_WORDS, CACHE_BYTES // (4 * size + 1))
-        self._cached_overlap = lru_cache(capacity)(self._overlap)
+        self._overlaps = WordCache(self._overlap, capacity)
 
     def similarities(self, words: Iterable[str]) -> Floats:
         """About the cosine with each sentence: 0 for nothing in common, 1 for the same words."""
         total = np.zeros(self.size, np.float32)
         squared_length = 0.0
         for word in words:
-            overlap, weight = self._cached_overlap(word)
+            overlap, weight = self._overlaps[word]
             total += overlap
             squared_length += weight * weight
         total /= math.sqrt(squared_length) or 1.0

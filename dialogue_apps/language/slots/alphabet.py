@@ -11,6 +11,7 @@ FIRST_MARK = 0x04
 FIRST_NUMERAL = 0x100
 FIRST_WORD = 0x300
 OTHER_WORD = chr(FIRST_WORD)
+NUMERALS = frozenset(map(chr, range(FIRST_NUMERAL, FIRST_WORD)))
 
 MAX_DIGITS = 18
 _NUMERAL_RARITY = 4
@@ -67,9 +68,10 @@ class Alphabet:
     def size(self) -> int:
         return self._next_word
 
-    def rarity(self, symbols: frozenset[str]) -> int:
+    def rarity(self, symbols: frozenset[str]) -> tuple[int, int]:
         """A guess at how seldom any of the symbols is said: short words are the common ones."""
-        return min((self._lengths.get(s, _NUMERAL_RARITY) for s in symbols), default=-1)
+        lengths = (self._lengths.get(symbol, _NUMERAL_RARITY) for symbol in symbols)
+        return min(lengths, default=-1), -len(symbols)
 
     def numeral(self, digits: str, ordinal: bool) -> str:
         return CODE if len(digits) > MAX_DIGITS else self.shapes[shape_of(digits, ordinal)]

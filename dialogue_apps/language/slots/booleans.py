@@ -14,9 +14,11 @@ def read_booleans(utterance: Utterance, setting: Setting) -> list[Reading]:
     if not phrases:
         return []
     readings = [_reading(utterance, phrase) for phrase in phrases]
-    strengths = {phrase.first: _strength(phrase) for phrase in phrases}
     standing = uncorrected(utterance, readings, "boolean_negation")
-    strongest = max((strengths[reading.first] for reading in standing), default=0)
+    if len(standing) < 2:
+        return standing
+    strengths = {phrase.first: _strength(phrase) for phrase in phrases}
+    strongest = max(strengths[reading.first] for reading in standing)
     stances: list[Reading] = []
     for reading in standing:
         if strengths[reading.first] < strongest:
@@ -50,7 +52,5 @@ def _after_doubt(phrases: list[Phrase]) -> list[Phrase]:
 
 
 def _strength(phrase: Phrase) -> int:
-    for strength, name in enumerate(_STRENGTHS):
-        if name in phrase.fields:
-            return strength
-    return _STRENGTHS.index("plain")
+    name = next((name for name in _STRENGTHS if name in phrase.fields), "plain")
+    return _STRENGTHS.index(name)

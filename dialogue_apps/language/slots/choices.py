@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from operator import attrgetter
+from typing import NamedTuple
 
 from dialogue_apps.language.word_cache import WordCache
 
@@ -16,7 +18,18 @@ _SHORTEST_WITH_TYPO = 5
 _SHORTEST_WITH_WRONG_LETTER = 8  # Shorter words are often a letter apart: change, charge.
 _LONGEST_WITH_TYPO = 30
 
+_CACHED_STRETCHES = 1024
+_LONGEST_CACHED = 16
+
 _Name = tuple[str, ...]
+
+
+class _Term(NamedTuple):
+    """All that matters about a token. A key that is in no name is empty."""
+
+    key: str
+    mended: str  # The key, once a typing mistake is put right.
+    ignored: bool
 
 
 class Choices:
@@ -29,12 +42,13 @@ class Choices:
         self._owners: defaultdict[_Name, set[str]] = defaultdict(set)
         self._lengths: defaultdict[str, set[int]] = defaultdict(set)  # By a name's first word.
         self._near: defaultdict[str, set[str]] = defaultdict(set)
-        self._keys = WordCache(self._word_key)
-        self._mended_keys = WordCache(self._mended)
         for option, synonyms in options.items():
             for name in (option.replace("_", " "), *synonyms):
                 self._add(option, Utterance(name, self._pack))
         self._known = {key for name in self._owners for key in name}
+        self._terms = WordCache(self._term)
+        spells_numbers = any(key.isdecimal() for key in self._known)  # So it could keep a PIN.
+        self._named_before = lru_cache(0 if spells_numbers else _CACHED_STRETCHES)(self._named)
         # Among the options 10 and 20, a bare "2" is a wrong number rather than the second.
         numeric = any(name[0].isdecimal() for name in self._owners)
         self._reply_positions = ("position", "position_reply") + (
@@ -43,21 +57,22 @@ class Choices:
 
     def find(self, text: str) -> list[Mention]:
         utterance = Utterance(text, self._pack)
-        return utterance.mentions(self.read(utterance))
+        return utterance.mentions(self.find_in(utterance))
 
     def answer(self, text: str) -> Mention | None:
         utterance = Utterance(text, self._pack)
-        return utterance.mention(self.read_answer(utterance))
+        return utterance.mention(self.answer_in(utterance))
 
-    def read(self, utterance: Utterance) -> list[Reading]:
+    def find_in(self, utterance: Utterance) -> list[Reading]:
         return self._read(utterance, ("position",))
 
-    def read_answer(self, utterance: Utterance) -> Reading | None:
+    def answer_in(self, utterance: Utterance) -> Reading | None:
         return choose(utterance, self._read(utterance, self._reply_positions))
 
     def _add(self, option: str, name: Utterance) -> None:
-        tokens = self._content(name)
-        keys = tuple(self._keys_of(tokens, self._keys))
+        # Small words tell no names apart: "pay my bill" is "pay the bill".
+        tokens = [token for token in name.tokens if token.word not in self._ignored] or name.tokens
+        keys = tuple(self._key(self._spelled(token)) for token in tokens)
         for spelling in {keys, ("".join(keys),)} if keys and keys[0].isalpha() else {keys}:
             if spelling:  # "wi-fi" is also written "wifi".
                 self._owners[spelling].add(option)
@@ -67,42 +82,55 @@ class Choices:
                 self._near[variant].add(token.word)
 
     def _read(self, utterance: Utterance, positions: Kinds) -> list[Reading]:
-        content = self._content(utterance)
-        keys = self._keys_of(content, self._keys)
-        named = self._named(utterance, keys)
-        if not named and (mended := self._keys_of(content, self._mended_keys)) != keys:
-            named = self._named(utterance, mended)
-        if phrases := utterance.phrases(positions, rivals=("other",)):
-            taken = {index for reading in named for index in range(reading.first, reading.last)}
-            named += [
-                Reading(p.first, p.last, self._at(int(p.fields["place"])), implied=True)
-                for p in phrases
-                if taken.isdisjoint(range(p.first, p.last))
-            ]
-        return sorted(named, key=attrgetter("first")) if len(named) > 1 else named
+        named = self._named_in(utterance.tokens)
+        if not (phrases := utterance.phrases(positions, rivals=("other",))):
+            return named
+        taken = {index for reading in named for index in range(reading.first, reading.last)}
+        placed = [
+            Reading(phrase.first, phrase.last, self._at(int(phrase.fields["place"])), implied=True)
+            for phrase in phrases
+            if taken.isdisjoint(range(phrase.first, phrase.last))
+        ]
+        return sorted(named + placed, key=attrgetter("first"))
 
-    def _named(self, utterance: Utterance, keys: list[str]) -> list[Reading]:
+    def _named_in(self, tokens: list[Token]) -> list[Reading]:
+        """Looks only at the stretch that holds words of names, since such stretches recur."""
+        known = self._terms
+        terms = [known[self._spelled(t) if t.digits else t.word] for t in tokens]
+        places = [place for place, term in enumerate(terms) if term.mended]
+        if not places:
+            return []
+        start, end = places[0], places[-1] + 1
+        named = self._named_before if end - start <= _LONGEST_CACHED else self._named
+        keeps_all = terms[start].ignored and all(term.ignored for term in terms)
+        return [
+            Reading(start + first, start + last, option, shared)
+            for first, last, option, shared in named(tuple(terms[start:end]), keeps_all)
+        ]
+
+    def _named(self, terms: tuple[_Term, ...], keeps_all: bool) -> Sequence[Reading]:
+        places = [place for place, term in enumerate(terms) if keeps_all or not term.ignored]
+        named = self._names(places, [terms[place].key for place in places])
+        named = named or self._names(places, [terms[place].mended for place in places])
+        return sorted(named, key=attrgetter("first"))
+
+    def _names(self, places: list[int], keys: list[str]) -> list[Reading]:
         """Names that do not overlap, longest first. One that two options share has no value."""
-        names = [
-            (-length, start, owners)
+        readings = []
+        taken: set[int] = set()
+        spans = [
+            range(start, start + length)
             for start, key in enumerate(keys)
             if key in self._lengths
             for length in self._lengths[key]
             if start + length <= len(keys)
-            and (owners := self._owners.get(tuple(keys[start : start + length])))
         ]
-        if not names:
-            return []
-        indices: Sequence[int] = range(len(keys))
-        if len(keys) < len(utterance.tokens):
-            indices = [at for at, t in enumerate(utterance.tokens) if t.word not in self._ignored]
-        readings = []
-        taken: set[int] = set()
-        for negated_length, start, owners in sorted(names):
-            if taken.isdisjoint(span := range(start, start - negated_length)):
+        for span in sorted(spans, key=len, reverse=True):
+            owners = self._owners.get(tuple(keys[span.start : span.stop]))
+            if owners and taken.isdisjoint(span):
                 taken.update(span)
                 shared = len(owners) > 1
-                first, last = indices[start], indices[span[-1]] + 1
+                first, last = places[span[0]], places[span[-1]] + 1
                 readings.append(Reading(first, last, None if shared else min(owners), shared))
         return readings
 
@@ -111,18 +139,16 @@ class Choices:
             return None
         return self._ids[place - 1 if place > 0 else place]
 
-    def _content(self, utterance: Utterance) -> list[Token]:
-        """The tokens that tell names apart: "pay my bill" is "pay the bill"."""
-        ignored = self._ignored
-        return [t for t in utterance.tokens if t.word not in ignored] or utterance.tokens
+    def _spelled(self, token: Token) -> str:
+        if token.symbol in self._pack.ordinal_symbols:
+            return f"{token.digits}."
+        return token.digits or token.word
 
-    def _keys_of(self, tokens: list[Token], word_keys: Mapping[str, str]) -> list[str]:
-        return [self._numeral_key(t) if t.digits else word_keys[t.word] for t in tokens]
+    def _term(self, word: str) -> _Term:
+        key, mended = (k if k in self._known else "" for k in (self._key(word), self._mended(word)))
+        return _Term(key, mended, word in self._ignored)
 
-    def _numeral_key(self, token: Token) -> str:
-        return f"{token.digits}." if token.symbol in self._pack.ordinal_symbols else token.digits
-
-    def _word_key(self, word: str) -> str:
+    def _key(self, word: str) -> str:
         return self._singular(word.strip("~") or word)
 
     def _singular(self, word: str) -> str:
@@ -132,7 +158,7 @@ class Choices:
         return word
 
     def _mended(self, typed: str) -> str:
-        key = self._keys[typed]
+        key = self._key(typed)
         if self._pack.tokenizer.knows(typed) or key in self._known:
             return key
         near = {

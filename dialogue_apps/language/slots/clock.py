@@ -1,7 +1,6 @@
 """Clock arithmetic: from the fields of a time phrase to seconds since midnight."""
 
 from datetime import time
-from functools import lru_cache
 
 from .durations import DAY
 from .scanner import Fields
@@ -44,7 +43,6 @@ def is_exact(fields: Fields) -> bool:
     return "part" in fields or "exact" in fields or hours[0] == "0" or int(hours) > 12
 
 
-@lru_cache(maxsize=2048)
 def clock_text(seconds: int) -> str:
     moment = time(seconds // HOUR, seconds // 60 % 60, seconds % 60)
     return moment.isoformat("seconds" if moment.second else "minutes")

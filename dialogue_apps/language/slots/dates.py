@@ -1,11 +1,12 @@
 """Dates, read in the light of the sentence's tense and of the dates beside them."""
 
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from .days import in_order, resolve_day
 from .mention import Prefer
-from .scanner import Fields, Phrase
+from .scanner import Fields, Phrase, Settings
 from .utterance import Reading, Setting, Utterance
 
 _RIVALS = ("time", "moment", "period", "duration", "other", "code")
@@ -41,7 +42,16 @@ def _alone(utterance: Utterance, phrase: Phrase, setting: Setting) -> Dated:
     prefer = setting.prefer
     if prefer is None and _FIXED.isdisjoint(phrase.fields):
         prefer = _tense(utterance, phrase)
-    return Dated(phrase, resolve_day(phrase.fields, phrase.settings, setting.now.date(), prefer))
+    # A date with its year may be a date of birth, so it is not kept.
+    day_of = _day_of if "year" in fields else _day_of_before
+    return Dated(phrase, day_of(phrase.settings, setting.day_first, setting.now.date(), prefer))
+
+
+def _day_of(settings: Settings, day_first: bool, today: date, prefer: Prefer | None) -> date | None:
+    return resolve_day(in_order(dict(settings), day_first), settings, today, prefer)
+
+
+_day_of_before = lru_cache(maxsize=2048)(_day_of)
 
 
 def _tense(utterance: Utterance, phrase: Phrase) -> Prefer | None:

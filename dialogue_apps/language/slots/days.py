@@ -6,9 +6,9 @@ from datetime import date, timedelta
 
 from dateutil.easter import easter
 
-from .durations import Settings, shift_date
+from .durations import shift_date
 from .mention import Prefer
-from .scanner import Fields
+from .scanner import Fields, Settings
 
 _YEARS_AHEAD = 20  # How far ahead a two-digit year may lie.
 

@@ -1,12 +1,12 @@
 """Lengths of time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
 from .numbers import amount, tidy
-from .scanner import Fields
+from .scanner import Fields, Settings
 from .utterance import Reading, Setting, Utterance
 
 DAY = 86_400
@@ -24,8 +24,6 @@ SECONDS = {
 }
 _MONTHS = {"month": 1, "year": 12, "decade": 120}
 _AMOUNT_FIELDS = frozenset({"whole", "decimals", "numerator", "denominator", "scale"})
-
-Settings = Sequence[tuple[str, str]]
 
 
 def read_durations(utterance: Utterance, setting: Setting) -> list[Reading]:

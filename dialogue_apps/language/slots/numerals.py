@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from .alphabet import CODE, FIRST_NUMERAL, OTHER_WORD, Alphabet
+from .alphabet import CODE, NUMERALS, OTHER_WORD, Alphabet
 from .patterns import any_of
 from .tokens import Token
 
@@ -45,13 +45,12 @@ class NumeralJoiner:
     def _opening(self) -> re.Pattern[str]:
         """Finds the only places where `_run` can join anything."""
         words = self.alphabet.words
-        numerals = frozenset(map(chr, range(FIRST_NUMERAL, ord(OTHER_WORD))))
         small = self.alphabet.numerals(0, _LEAST_WITH_ROOM - 1, ordinal=False, two_digits=False)
         values = {**self.ordinals, **self.cardinals}
         scales = frozenset(words[word] for word in values if values[word] in self.scales)
         links = frozenset(words.get(word, OTHER_WORD) for word in self.conjunctions)
-        large = any_of(numerals - small)
-        return re.compile(f"{any_of(small)}{any_of(scales)}|{large}{any_of(numerals | links)}")
+        large = any_of(NUMERALS - small)
+        return re.compile(f"{any_of(small)}{any_of(scales)}|{large}{any_of(NUMERALS | links)}")
 
     def _numeral(self, parts: list[Token], value: int) -> Token:
         symbol = self.alphabet.numeral(str(value), ordinal=parts[-1].word in self.ordinals)

@@ -28,6 +28,32 @@ _READERS: dict[SlotType, Callable[[Utterance, Setting], list[Reading]]] = {
 }
 
 
+class Parser:
+    """Reads one type from utterances, which several parsers may share."""
+
+    def __init__(
+        self, slot_type: SlotType, now: datetime, language: str, prefer: Prefer | None
+    ) -> None:
+        self.pack, day_first = load(language)
+        self._type = slot_type
+        self._read = _READERS[slot_type]
+        self._offered = Setting(now, prefer, day_first, asked=False)
+        self._asked = Setting(now, prefer, day_first, asked=True)
+
+    def find_in(self, utterance: Utterance) -> list[Reading]:
+        return self._read(utterance, self._offered)
+
+    def answer_in(self, utterance: Utterance) -> Reading | None:
+        if self._type == "datetime":
+            return answer_datetime(utterance, self._asked)
+        if self._type == "digits":
+            return answer_digits(utterance, self._asked)
+        readings = self._read(utterance, self._asked)
+        if self._type == "boolean":  # Its reader has already dealt with corrections.
+            return readings[0] if len(readings) == 1 else None
+        return choose(utterance, readings)
+
+
 def find(
     slot_type: SlotType,
     text: str,
@@ -37,10 +63,9 @@ def find(
     prefer: Prefer | None = None,
 ) -> list[Mention]:
     """Every mention of the type, in text order. `now` is the app's local time."""
-    pack, day_first = load(language)
-    utterance = Utterance(text, pack)
-    setting = Setting(now, prefer, day_first, asked=False)
-    return utterance.mentions(read(slot_type, utterance, setting))
+    parser = Parser(slot_type, now, language, prefer)
+    utterance = Utterance(text, parser.pack)
+    return utterance.mentions(parser.find_in(utterance))
 
 
 def answer(
@@ -52,22 +77,6 @@ def answer(
     prefer: Prefer | None = None,
 ) -> Mention | None:
     """The value meant by a reply to a question that asked for the type; None if in doubt."""
-    pack, day_first = load(language)
-    utterance = Utterance(text, pack)
-    setting = Setting(now, prefer, day_first, asked=True)
-    return utterance.mention(read_answer(slot_type, utterance, setting))
-
-
-def read(slot_type: SlotType, utterance: Utterance, setting: Setting) -> list[Reading]:
-    return _READERS[slot_type](utterance, setting)
-
-
-def read_answer(slot_type: SlotType, utterance: Utterance, setting: Setting) -> Reading | None:
-    if slot_type == "datetime":
-        return answer_datetime(utterance, setting)
-    if slot_type == "digits":
-        return answer_digits(utterance, setting)
-    readings = read(slot_type, utterance, setting)
-    if slot_type == "boolean":  # Its reader has already dealt with corrections.
-        return readings[0] if len(readings) == 1 else None
-    return choose(utterance, readings)
+    parser = Parser(slot_type, now, language, prefer)
+    utterance = Utterance(text, parser.pack)
+    return utterance.mention(parser.answer_in(utterance))

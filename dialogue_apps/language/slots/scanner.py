@@ -2,14 +2,22 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
+from .alphabet import NUMERALS
 from .patterns import any_of
 from .tokens import Token
 from .windows import Match, Matcher, Rule
 
 Fields = dict[str, str]
+Settings = tuple[tuple[str, str], ...]
+
+_CACHED_COVERS = 4096
+_LONGEST_CACHED = 24
+# Even the classes of its digits say something about a card number.
+_has_long_number = re.compile(f"(?:{any_of(NUMERALS)}.?){{4}}", re.DOTALL).search
 
 
 class Phrase(NamedTuple):
@@ -18,7 +26,7 @@ class Phrase(NamedTuple):
     kind: str
     first: int
     last: int
-    settings: list[tuple[str, str]]  # In the pattern's order; a field may come several times.
+    settings: Settings  # In the pattern's order; a field may come several times.
     fields: Fields
 
 
@@ -32,7 +40,8 @@ class Scanner:
     """
 
     def __init__(self, rules: Sequence[Rule], rivals: Collection[str], symbol_count: int) -> None:
-        self._matches = Matcher(rules, symbol_count).matches
+        self._matcher = Matcher(rules, symbol_count)
+        self._cover_before = lru_cache(_CACHED_COVERS)(self._cover)
         self._rivals = rivals
         cues = [r.pattern.cues or r.pattern.first for r in rules if r.kind not in rivals]
         self._has_cue = re.compile(any_of(frozenset().union(*cues))).search
@@ -41,21 +50,24 @@ class Scanner:
         """Where matches begin, overlapping or not."""
         if not self._has_cue(symbols):
             return ()
-        return {place + m.first for place, matches in self._matches(symbols) for m in matches}
+        found = self._matcher.matches(self._matcher.classes_of(symbols))
+        return {place + match.first for place, matches in found for match in matches}
 
     def scan(self, symbols: str, tokens: Sequence[Token]) -> list[Phrase]:
         if not self._has_cue(symbols):
             return []
+        may_keep = len(symbols) <= _LONGEST_CACHED and not _has_long_number(symbols)
+        cover = self._cover_before if may_keep else self._cover
+        classes = self._matcher.classes_of(symbols)
+        return [_phrase(place, match, tokens) for _, place, match in cover(classes)]
+
+    def _cover(self, classes: str) -> Sequence[_Candidate]:
         candidates = [
             (place + match.last, place, match)
-            for place, matches in self._matches(symbols)
+            for place, matches in self._matcher.matches(classes)
             for match in matches
         ]
-        return [
-            _phrase(place, match, tokens)
-            for _, place, match in _best_cover(candidates)
-            if match.kind not in self._rivals
-        ]
+        return [found for found in _best_cover(candidates) if found[2].kind not in self._rivals]
 
 
 def _best_cover(candidates: list[_Candidate]) -> list[_Candidate]:
@@ -93,4 +105,5 @@ def _phrase(place: int, match: Match, tokens: Sequence[Token]) -> Phrase:
             for token in tokens[place + first : place + last]:
                 value += token.digits
         settings.append((field, value))
-    return Phrase(match.kind, place + match.first, place + match.last, settings, dict(settings))
+    first, last = place + match.first, place + match.last
+    return Phrase(match.kind, first, last, tuple(settings), dict(settings))

@@ -1,11 +1,13 @@
 """Times of day and ranges of them."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from .clock import HALF_DAY, clock_text, is_exact, resolve_clock
 from .durations import DAY, seconds
-from .scanner import Fields, Phrase
+from .scanner import Fields, Phrase, Settings
 from .utterance import Reading, Setting, Utterance
 
 _RIVALS = ("date", "period", "duration", "other", "code")
@@ -106,29 +108,34 @@ def read_time_ranges(utterance: Utterance, setting: Setting) -> list[Reading]:
 
 
 def _range(utterance: Utterance, phrase: Phrase) -> dict[str, str] | None:
+    edges: Sequence[str] | None
     if "named" in phrase.fields:
-        return dict(
-            zip(("start", "end"), utterance.pack.day_ranges[phrase.fields["named"]], strict=True)
-        )
-    split = phrase.settings.index(("until", ""))
-    opening, closing = dict(phrase.settings[:split]), dict(phrase.settings[split + 1 :])
-    part = _day_part(utterance, phrase)
+        edges = utterance.pack.day_ranges[phrase.fields["named"]]
+    else:
+        edges = _edges(phrase.settings, _day_part(utterance, phrase))
+    return {"start": edges[0], "end": edges[1]} if edges else None
+
+
+@lru_cache(maxsize=2048)
+def _edges(settings: Settings, part: str | None) -> tuple[str, str] | None:
+    split = settings.index(("until", ""))
+    opening, closing = dict(settings[:split]), dict(settings[split + 1 :])
     if not opening or not closing:
         edge = resolve_clock(opening or closing, part)
         if edge is None:
             return None
         if opening:
-            return {"start": clock_text(edge), "end": END_OF_DAY}
-        return {"start": START_OF_DAY, "end": clock_text(edge) if edge else END_OF_DAY}
+            return clock_text(edge), END_OF_DAY
+        return START_OF_DAY, clock_text(edge) if edge else END_OF_DAY
     start = resolve_clock(opening, part)
     if start is None:
         return None
     if "unit" in closing:
-        length = seconds(phrase.settings[split + 1 :])
+        length = seconds(settings[split + 1 :])
         return _span(start, int(start + length) % DAY) if length < DAY else None
     end = resolve_clock(closing, part)
     return None if end is None else _span(*_ordered(opening, start, closing, end))
 
 
-def _span(start: int, end: int) -> dict[str, str] | None:
-    return None if start == end else {"start": clock_text(start), "end": clock_text(end)}
+def _span(start: int, end: int) -> tuple[str, str] | None:
+    return None if start == end else (clock_text(start), clock_text(end))

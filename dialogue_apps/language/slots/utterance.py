@@ -77,21 +77,27 @@ class Utterance:
     def mention(self, reading: Reading | None) -> Mention | None:
         if reading is None or reading.value is None:
             return None
-        if not self._origins:
-            self._locate()
-        first, last, value, implied = reading
-        start = self._origins[self._word_counts[first]] + self.tokens[first].start
-        end = self._origins[self._word_counts[last] - 1] + self.tokens[last - 1].end
-        return Mention(start, end, value, implied)
+        return Mention(*self.span(reading), reading.value, reading.implied)
 
     def mentions(self, readings: Sequence[Reading]) -> list[Mention]:
-        found: list[Mention] = []
+        return list(filter(None, map(self.mention, self.valued(readings))))
+
+    def valued(self, readings: Sequence[Reading]) -> list[Reading]:
+        """Those that have a value, and text of their own: the tokens of "½" share a character."""
+        kept: list[Reading] = []
         for reading in readings:
-            mention = self.mention(reading)
-            # The tokens of "½" share a character.
-            if mention and (not found or found[-1].end <= mention.start):
-                found.append(mention)
-        return found
+            overlaps = kept and self.span(kept[-1])[1] > self.span(reading)[0]
+            if reading.value is not None and not overlaps:
+                kept.append(reading)
+        return kept
+
+    def span(self, reading: Reading) -> tuple[int, int]:
+        """Where a reading starts and ends in the text."""
+        if not self._origins:
+            self._locate()
+        first, last = reading.first, reading.last
+        start = self._origins[self._word_counts[first]] + self.tokens[first].start
+        return start, self._origins[self._word_counts[last] - 1] + self.tokens[last - 1].end
 
     def _locate(self) -> None:
         """Notes where each word's offsets count from, and how many words precede each token."""

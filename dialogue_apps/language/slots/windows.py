@@ -66,14 +66,17 @@ class Matcher:
         }
         self._forget()
 
-    def matches(self, symbols: str) -> list[tuple[int, Matches]]:
+    def classes_of(self, symbols: str) -> str:
+        return f"{EDGE}{symbols}{EDGE}".translate(self._classes)
+
+    def matches(self, classes: str) -> list[tuple[int, Matches]]:
         """Each place where rules match, with those matches in the order of the rules."""
-        classes = f"{EDGE}{symbols}{EDGE}".translate(self._classes)
         found = []
         roots, starting = self._roots, self._starting
+        before = EDGE
         for place, symbol in enumerate(classes[1:]):
             if starting[symbol]:
-                reached, ahead = roots[classes[place]], place
+                reached, ahead = roots[before], place
                 while isinstance(reached, _Window):
                     ahead += 1
                     try:
@@ -82,6 +85,7 @@ class Matcher:
                         reached = self._extend(reached, classes[ahead])
                 if reached:
                     found.append((place, reached))
+            before = symbol
         return found
 
     def _forget(self) -> None:
