@@ -66,6 +66,7 @@ class StreamedCall(Service):
         number = self._turn + 1
         said = turn.hypotheses if isinstance(turn, inputs.Speech) else getattr(turn, "digits", "")
         digest = fingerprint({"streamed": repr(said)})
+        turn = self._prober.with_reading(turn) if self._prober else turn
         reply: Reply = orjson.loads(await self._submit(f"turn:{number}", turn, digest, number))
         if not reply["ended"]:
             await self._catch_up()

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from dialogue_apps.engine.asking import Asker
 from dialogue_apps.engine.backends import build_check, read_objection
-from dialogue_apps.engine.inputs import BackendResult, Keypad, Silence, Turn
+from dialogue_apps.engine.inputs import BackendResult, Keypad, Silence, Speech, Turn
 from dialogue_apps.engine.speaker import HIDDEN
 from dialogue_apps.engine.state import Question
 from dialogue_apps.engine.transcript import log_turn
-from dialogue_apps.engine.understanding import Listener, Reading
+from dialogue_apps.engine.understanding import Listener, Reading, Understood
 from dialogue_apps.engine.walker import Walker
 from dialogue_apps.flow.variants import Exit, Variant
 
@@ -29,13 +29,18 @@ class Answerer:
         self.state.misses += 1
         hidden = log_turn(self.script, self.ledger, self.variant, turn)
         self.ledger.automatic_reward("turn")
-        listener = Listener(self.script, self.variant, self.state, self.ledger.now)
         if isinstance(turn, Silence):
             self._miss(silent=True)
-        elif isinstance(turn, Keypad):
-            self._act(listener.read_keypad(turn.digits), hidden)
         else:
-            self._act(listener.hear(turn.hypotheses, turn.item), hidden)
+            self._act(self._read(turn), hidden)
+
+    def _read(self, turn: Speech | Keypad) -> Reading | None:
+        if isinstance(turn, Understood):
+            return turn.reading
+        listener = Listener(self.script, self.variant, self.state, self.ledger.now)
+        if isinstance(turn, Keypad):
+            return listener.read_keypad(turn.digits)
+        return listener.hear(turn.hypotheses, turn.item)
 
     def take_check(self, result: BackendResult) -> None:
         question = replace(self.question, checking=False)

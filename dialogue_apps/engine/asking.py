@@ -103,7 +103,7 @@ class Asker:
         expected, options = self._expected_type(question), self._options(question)
         if expected in ("boolean", "confirmation"):
             self.speaker.say_built_in(self.variant, "help_boolean")
-        elif 0 < len(options) <= _MOST_OPTIONS_READ_OUT:
+        elif expected != "form" and 0 < len(options) <= _MOST_OPTIONS_READ_OUT:
             self.speaker.say_built_in(self.variant, "help_choice", ", ".join(options))
         elif expected in ("digits", "number"):
             self.speaker.say_built_in(self.variant, "help_keypad")

@@ -1,7 +1,8 @@
 """Everything that a call remembers between two inputs."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Any, Literal
 
 from dialogue_apps.flow.modules import Outcome
@@ -106,7 +107,11 @@ class State:
         return self.question is not None and not self.question.checking
 
     def copy(self) -> "State":
-        return replace(self)
+        return State(*_values(self))
+
+
+_values = attrgetter(*(part.name for part in fields(State)))
+"""Several times quicker than `replace`, and a state is copied at every probe."""
 
 
 def recall(seed: str, started_at: float, at: float, events: Iterable[Mapping[str, Any]]) -> State:

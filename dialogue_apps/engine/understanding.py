@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
-from dialogue_apps.engine.inputs import Hypothesis
+from dialogue_apps.engine.inputs import Hypothesis, Speech
 from dialogue_apps.engine.script import Script
 from dialogue_apps.engine.slot_filling import SlotReader
 from dialogue_apps.engine.state import Question, State
@@ -36,6 +36,13 @@ class Reading:
 
     def with_confidence(self, confidence: float) -> "Reading":
         return Reading(self.intent, self.key, self.slots, self.agrees, confidence)
+
+
+@dataclass(frozen=True, slots=True)
+class Understood(Speech):
+    """Speech that a probe has read, so that its commit agrees and need not read it again."""
+
+    reading: Reading | None = None
 
 
 def asked_slot(variant: Variant, question: Question) -> str | None:

@@ -22,6 +22,9 @@ _FILTERS = """abs append at_least at_most capitalize ceil default divided_by dow
     join last lstrip map minus modulo plus prepend remove replace reverse round rstrip size slice
     sort split strip sum times truncate truncatewords uniq upcase where"""
 _RANGE = re.compile(r"\{[{%][^}]*\([^()'\"}]*\.\.")
+_REMEMBERED_OUTCOMES = 16
+_HARMLESS = re.compile(r"\D{0,40}")
+"""Values that may stay in memory: short ones, and no number, which might be a secret."""
 _LONE_VARIABLE = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
@@ -90,6 +93,7 @@ class Template:
         self.source = source
         self.reads: frozenset[str] = frozenset()
         self._parsed = None
+        self._outcomes: dict[str, bool] = {}
         if "{{" not in source and "{%" not in source:
             return
         if _RANGE.search(source):
@@ -124,7 +128,13 @@ class Template:
         return values.get(lone[1]) if lone and self.reads else self.render(values)
 
     def holds(self, values: Mapping[str, Any]) -> bool:
-        return bool(self.render(values))
+        """Forms test their conditions at every partial result, mostly on the same few values."""
+        read = repr([values.get(name) for name in self.reads])
+        if (outcome := self._outcomes.get(read)) is None:
+            outcome = bool(self.render(values))
+            if _HARMLESS.fullmatch(read) and len(self._outcomes) < _REMEMBERED_OUTCOMES:
+                self._outcomes[read] = outcome
+        return outcome
 
 
 @lru_cache(maxsize=50_000)

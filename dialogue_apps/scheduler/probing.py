@@ -1,17 +1,18 @@
 """What a flow would make of a partial result: the engine runs, and its step is dropped."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from callwise_client.policy import Policy
 from callwise_client.turn_taking.moments import Kind
-from dialogue_apps.engine.inputs import BackendResult, Speech
+from dialogue_apps.engine.inputs import BackendResult, Speech, Turn
 from dialogue_apps.engine.outputs import BackendRequest, Step
 from dialogue_apps.engine.script import Script
 from dialogue_apps.engine.state import State
 from dialogue_apps.engine.step import step
-from dialogue_apps.engine.understanding import Listener, Reading
+from dialogue_apps.engine.understanding import Listener, Reading, Understood
 from dialogue_apps.flow.expressions import ExpressionError
 from dialogue_apps.scheduler.service import UNKNOWN, Probe, question_name
 
@@ -32,12 +33,22 @@ class Prober:
         self._types = {name: script.flow.variables[name].type for name in variant.does.slots}
         self._digits = [name for name, kind in self._types.items() if kind == "digits"]
         self._probes: list[tuple[Reading, bool, Probe]] = []
+        self._latest: Understood | None = None
+
+    def with_reading(self, turn: Turn) -> Turn:
+        """The turn to commit, already read if it is the one that was probed last."""
+        latest = self._latest
+        if not (latest and isinstance(turn, Speech)):
+            return turn
+        is_same = (turn.hypotheses, turn.item) == (latest.hypotheses, latest.item)
+        return replace(latest, at=turn.at, timing=turn.timing) if is_same else turn
 
     async def probe(self, speech: Speech) -> Probe:
         try:
             reading = self._listener.hear(speech.hypotheses, speech.item)
         except ExpressionError:
             return UNKNOWN
+        speech = self._latest = Understood(speech.at, speech.hypotheses, speech.item, None, reading)
         if self._digits and self._is_dictating(speech.hypotheses[0].text, reading):
             return _DICTATING
         if reading is None:

@@ -48,7 +48,8 @@ def fit_stakes(transitions: Sequence[Transition], cut_in: float) -> dict[str, li
         over, heard, cut = weights[common.shape[1] :].reshape(3, -1)
         with_more = np.where(interrupts, cut - prices, heard)[situation]
         worth: Floats = common @ weights[: common.shape[1]] + over[situation]
-        return worth + (sequel != Sequel.OVER) * with_more
+        worth += (sequel != Sequel.OVER) * with_more
+        return worth
 
     # The greedy choice moves only on clear evidence, so noise cannot inflate the values.
     for _ in range(3):

@@ -25,8 +25,8 @@ class MemoryService(Service):
         return await self._prober.probe(speech)
 
     async def commit(self, turn: Turn) -> Reply:
-        self._prober = None
-        return self._call.send(turn).reply()
+        prober, self._prober = self._prober, None
+        return self._call.send(prober.with_reading(turn) if prober else turn).reply()
 
     async def note(self, event: WentOn | BargeIn) -> None:
         self._call.send(event)

@@ -46,11 +46,8 @@ class PlannerCaller(Caller):
         request, clash = self._errands[0]
         name, lowered = speak(request["name"]), said.lower()
         is_over = f"{name} is {'already' if request['action'] == 'add' else 'not'} in" in lowered
-        if (
-            is_over
-            or (self._agreed and said.startswith("Done"))
-            or (clash and f"clashes with {speak(clash)}" in lowered)
-        ):
+        is_refused = clash and f"clashes with {speak(clash)}" in lowered
+        if is_over or is_refused or (self._agreed and said.startswith("Done")):
             self._errands.popleft()
         self._agreed = False
 

@@ -9,9 +9,11 @@ from dialogue_apps.flow.format import Flow
 from learning.simulators.planner import ordinal
 
 N_BEST = 3
-IN_N_BEST = 0.7
+IN_N_BEST = 0.5
 """The chance that a misrecognised word is still among the N best."""
 BOOST = 0.2
+OWN_WORDS = 0.05
+"""The share of the dictionary that means something to the app."""
 _EVERYDAY = """
 able across air also animal apple area baby ball bank bed bird black boat body bread brother
 brown building cat chair child city cloud coat cold colour corner country dark desk dog door dream
@@ -40,7 +42,8 @@ class Vocabulary:
         if types & {"time", "datetime", "time_range"}:
             phrases += [f"{hour} {half}" for hour in range(1, 13) for half in ("am", "pm")]
         self.concepts = {tuple(phrase.lower().split()[-2:]) for phrase in phrases}
-        self.words = sorted({*_EVERYDAY.split(), *(word for c in self.concepts for word in c)})
+        self.own_words = sorted({word for concept in self.concepts for word in concept})
+        self.other_words = _EVERYDAY.split()
 
 
 class Recogniser:
@@ -87,9 +90,10 @@ class Recogniser:
         return guesses
 
     def _scramble(self, word: str) -> str:
-        chance, words = self._random.random(), self._vocabulary.words
-        if chance < 0.15:
+        random, vocabulary = self._random.random, self._vocabulary
+        if (chance := random()) < 0.15:
             return ""
-        while (other := words[int(self._random.random() * len(words))]) == word:
+        words = vocabulary.own_words if random() < OWN_WORDS else vocabulary.other_words
+        while (other := words[int(random() * len(words))]) == word:
             pass
         return f"{word} {other}" if chance < 0.3 else other

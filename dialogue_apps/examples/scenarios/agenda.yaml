@@ -3,6 +3,7 @@
     house_cleaning: {priority: 1, slots: [[3, 14, 16], [5, 9, 11]]}
   wants:
     - {action: add, name: birthday_party, priority: 2, slots: [[3, 15, 18]]}
+    - {action: add, name: book_club, slots: [[6, 19, 21]]}
 - has:
     team_meeting: {priority: 3, slots: [[8, 10, 12]]}
     yoga_class: {priority: 1, slots: [[9, 18, 19]]}
