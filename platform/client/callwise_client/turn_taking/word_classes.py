@@ -36,11 +36,22 @@ _MEMBERS = {
 _CLASSES = {word: name for name, words in _MEMBERS.items() for word in words.split()}
 _LONGEST_WORD = 24
 
+OPENERS = frozenset(
+    word
+    for name in ("filler", "link", "conjunction", "yes", "no", "acknowledgement")
+    for word in _MEMBERS[name].split()
+)
+"""Words that may come before a sentence without being part of it."""
+
 
 def spelling(text: str) -> str:
     """How a model refers to a word."""
+    if text in _CLASSES:
+        return text
     text = text[:_LONGEST_WORD]
-    if text in _NUMBER_WORDS or (not text.isalpha() and any(map(str.isnumeric, text))):
+    if text.isalpha():
+        return NUMBER if text in _NUMBER_WORDS else text
+    if any(map(str.isnumeric, text)) or text.partition("-")[0] in _NUMBER_WORDS:
         return NUMBER
     return text
 
