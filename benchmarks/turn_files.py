@@ -1,6 +1,8 @@
 """Read files of recorded turns: what the scorer's loader reads, with types checked and groups."""
 
 import gzip
+import io
+import unicodedata
 import zlib
 from pathlib import Path
 from typing import NamedTuple
@@ -32,7 +34,7 @@ class _Row(BaseModel):
 
 def read_turns(path: Path) -> Recording:
     recording = Recording([], [])
-    for number, line in enumerate(_read_text(path).split("\n"), start=1):
+    for number, line in enumerate(io.StringIO(_read_text(path), newline=None), start=1):
         if not line.strip():
             continue
         try:
@@ -41,8 +43,10 @@ def read_turns(path: Path) -> Recording:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"])) or "each line must be one JSON object"
             raise TurnFileError(f"{path}, line {number}: {where}: {first['msg']}") from error
-        words = tuple(Word(text, round(start), round(end)) for text, start, end in row.words)
-        turn = Turn(str(row.call), row.prompt or "", words)
+        words = tuple(
+            Word(_composed(text), round(start), round(end)) for text, start, end in row.words
+        )
+        turn = Turn(str(row.call), _composed(row.prompt or ""), words)
         if any(pause < 0 for pause in turn.pauses_ms):
             raise TurnFileError(f"{path}, line {number}: a word starts before the last one ends")
         recording.turns.append(turn)
@@ -51,6 +55,10 @@ def read_turns(path: Path) -> Recording:
         raise TurnFileError(f"{path}: there are no turns")
     _check_milliseconds(path, recording.turns)
     return recording
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
 
 
 def _read_text(path: Path) -> str:
