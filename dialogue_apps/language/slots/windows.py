@@ -7,14 +7,13 @@ tell apart.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .alphabet import EDGE, FIRST_WORD
 from .patterns import CORE, IGNORED, Capture, Fragment
 
-_MOST_WINDOWS = 30_000  # About 5 MB.
+_MOST_WINDOWS = 10_000  # About 2 MB.
 
 
 class Rule:
@@ -125,12 +124,10 @@ def _described(rank: int, rule: Rule, match: re.Match[str]) -> Match:
 
 def _classes(sets: Iterable[frozenset[str]], symbol_count: int) -> str:
     """A table for `str.translate`, from each symbol to the first that is in just the same sets."""
-    memberships: defaultdict[str, list[int]] = defaultdict(list)
-    for number, symbols in enumerate([*sets, EDGE]):
-        for symbol in symbols:
-            memberships[symbol].append(number)
-    firsts: dict[tuple[int, ...], str] = {}
-    return "".join(
-        firsts.setdefault((code >= FIRST_WORD, *memberships[chr(code)]), chr(code))
-        for code in range(symbol_count)
-    )
+    memberships = [int(code >= FIRST_WORD) for code in range(symbol_count)]  # A bit for each set.
+    for number, symbols in enumerate([*sets, EDGE], start=1):
+        bit = 1 << number
+        for code in map(ord, symbols):
+            memberships[code] |= bit
+    firsts: dict[int, int] = {}
+    return "".join([chr(firsts.setdefault(bits, code)) for code, bits in enumerate(memberships)])
