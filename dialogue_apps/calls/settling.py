@@ -23,10 +23,10 @@ def settle(environment_id: int, wait: float, now: float) -> int:
 def _settle_some(environment_id: int, wait: float, now: float) -> int:
     environment = Environment.objects.filter(id=environment_id)
     settled = environment.values_list("settled", flat=True).get()
-    # Someone may leave the page's chat open, and the sandbox must not stop learning for that.
+    # Someone may leave a page's call open, and the sandbox must not stop learning for that.
     calls = (
         Call.objects.filter(environment_id=environment_id, rank=None)
-        .exclude(channel=Call.Channel.CHAT, ended_at=None)
+        .exclude(channel__in=(Call.Channel.CHAT, Call.Channel.STUDY), ended_at=None)
         .order_by("started_at", "id")
     )
     ranks: list[tuple[int, int]] = []

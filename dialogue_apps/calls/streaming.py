@@ -13,7 +13,7 @@ from dialogue_apps.calls.switchboard import Switchboard
 from dialogue_apps.engine import inputs
 from dialogue_apps.engine.outputs import BackendRequest, Refused
 from dialogue_apps.engine.script import Script
-from dialogue_apps.engine.streaming import timing_of
+from dialogue_apps.engine.streaming import listen, timing_of
 from dialogue_apps.flow.turn_taking import Timing
 from dialogue_apps.scheduler.probing import Prober
 from dialogue_apps.scheduler.service import PROBE_SECONDS, Opening, Probe, Reply, Service
@@ -33,15 +33,17 @@ class StreamedCall(Service):
         self._turn = 0
         self._notes: set[asyncio.Task[None]] = set()
 
-    async def open(self) -> tuple[Opening, Timing, Strategy]:
-        """Starts the call, or takes it up where it was left."""
+    async def open(self, wanted: str | None = None) -> tuple[Opening, Timing, Strategy]:
+        """Starts the call, or takes it up where it was left. `wanted` names a strategy to try."""
         record = await self._switchboard.look_up(self._start, afresh=True)
         if not isinstance(record.program, Script):
             raise Refused("no_flow", "This app has no flow, so it cannot be streamed.")
+        is_staged = isinstance(self._start.given, inputs.Start) and self._start.given.staged
+        listening = listen(record.program, time.time(), wanted, staged=is_staged)
         if record.id is None:
             await self._switchboard.submit(self._start)
         if not record.state.ended:
-            await self._submit("stream", inputs.Listen(time.time()))
+            await self._submit("stream", listening)
         record = await self._catch_up()
         state, script = record.state, self._script
         reply = orjson.loads(record.answer(f"turn:{state.turn}" if state.turn else "start") or "{}")
@@ -49,7 +51,7 @@ class StreamedCall(Service):
             raise Refused("call_ended", f"The call has ended ({state.ended}).")
         timing = timing_of(script, state)
         policy = await self._switchboard.scheduler_policy(record)
-        strategy = strategy_for(timing, policy, None if state.turn else state.seed)
+        strategy = strategy_for(timing, policy, None if state.turn or is_staged else state.seed)
         elapsed = time.time() - state.started_at
         return Opening(reply, state.turn + 1, elapsed, script.flow.language), timing, strategy
 

@@ -28,6 +28,8 @@ class Start(Message):
     """For browsers, which cannot send an Authorization header."""
     caller: bodies.Label | None = None
     context: bodies.Context | None = None
+    strategy: bodies.Label | None = None
+    """An alternative of `turn_taking` to try, in the sandbox."""
 
 
 class HangUp(Message):

@@ -1,7 +1,5 @@
 """The inputs that only a call in a flow takes."""
 
-from typing import Any
-
 from dialogue_apps.engine.answering import Answerer
 from dialogue_apps.engine.inputs import BackendResult, Start, Turn
 from dialogue_apps.engine.ledger import Ledger
@@ -24,7 +22,7 @@ def advance(script: Script, ledger: Ledger, given: Start | Turn | BackendResult)
     walker = Walker(script, ledger)
     try:
         if isinstance(given, Start):
-            _start(walker, given.context)
+            _start(walker, given)
         elif isinstance(given, BackendResult) == state.is_listening:
             raise Refused("turn_out_of_order", "The previous turn has not been answered yet.")
         elif state.question:
@@ -44,10 +42,10 @@ def advance(script: Script, ledger: Ledger, given: Start | Turn | BackendResult)
         state.last_said = (*said_before, *ledger.step.prompts)
 
 
-def _start(walker: Walker, context: dict[str, Any]) -> None:
+def _start(walker: Walker, given: Start) -> None:
     script, ledger = walker.script, walker.ledger
     known = {}
-    for name, value in context.items():
+    for name, value in given.context.items():
         variable = script.flow.variables.get(name)
         if variable is None:
             # Not an error: publishing a flow without a variable must not break every call.
@@ -59,7 +57,7 @@ def _start(walker: Walker, context: dict[str, Any]) -> None:
             except ValueError as error:
                 raise Refused("invalid_request", f"context.{name}: {error}") from None
     hidden = dict.fromkeys(script.sensitive & known.keys(), HIDDEN)
-    ledger.start(script.initial_values | known, known | hidden)
+    ledger.start(script.initial_values | known, known | hidden, staged=given.staged)
     walker.leave(Exit(("start",), script.flow.start))
 
 

@@ -16,6 +16,8 @@ class Hypothesis(NamedTuple):
 class Start:
     at: float
     context: dict[str, Any] = field(default_factory=dict)
+    staged: bool = False
+    """A tester or a study sets its strategy. It gets the other defaults, and teaches nothing."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +89,8 @@ class Listen:
     """The call is being streamed, and so needs a turn-taking strategy."""
 
     at: float
+    evenly_among: tuple[str, ...] = ()
+    """For a staged call: the alternatives to draw from, whatever the policy says."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,11 +42,15 @@ class Ledger:
     def log(self, event_type: str, **fields: Any) -> None:
         self.step.events.append({"type": event_type, **fields})
 
-    def start(self, variables: dict[str, Any], logged_context: dict[str, Any]) -> None:
-        state, share = self.state, self.settings.learning.holdout
+    def start(
+        self, variables: dict[str, Any], logged_context: dict[str, Any], *, staged: bool = False
+    ) -> None:
+        state, share = self.state, 0 if staged else self.settings.learning.holdout
         state.started, state.variables = True, variables
         state.held_out = is_held_out(state.caller or state.seed, share)
         self.log("call_started", context=logged_context, holdout=share, held_out=state.held_out)
+        if staged:
+            self._exclude()
         self.check_exclusion()
 
     def reward(self, name: str | None, value: float) -> None:
@@ -66,8 +70,11 @@ class Ledger:
         except ExpressionError:
             excluded = True  # In doubt, do not experiment on the caller.
         if excluded:
-            self.state.excluded = True
-            self.log("call_excluded")
+            self._exclude()
+
+    def _exclude(self) -> None:
+        self.state.excluded = True
+        self.log("call_excluded")
 
     def choose(
         self, point: str, revisions: Mapping[str, str], context: Mapping[str, Any], *, fresh: bool
@@ -81,8 +88,20 @@ class Ledger:
         earlier = state.chosen.get(point)
         if earlier and not fresh and earlier.alternative in odds:
             return earlier
+        is_pinned = list(odds) == [self.policy.controls.pins.get(point)]
+        pinned = {"default": arm_key(default, revisions[default])} if is_pinned else {}
+        return self._draw(point, odds, revisions, context=cell, **pinned)
+
+    def choose_evenly(self, point: str, revisions: Mapping[str, str]) -> Choice:
+        """Without regard to the policy, or to pauses, pins and caps."""
+        odds = dict.fromkeys(revisions, 1 / len(revisions))
+        return self._draw(point, odds, revisions, context="")
+
+    def _draw(
+        self, point: str, odds: Mapping[str, float], revisions: Mapping[str, str], **logged: str
+    ) -> Choice:
+        state, earlier = self.state, self.state.chosen.get(point)
         eligible, probabilities = list(odds), list(odds.values())
-        is_pinned = eligible == [self.policy.controls.pins.get(point)]
         visit = earlier.visits + 1 if earlier else 1
         played = draw(state.seed.encode(), point, visit, probabilities)
         choice = Choice(eligible[played], probabilities[played], visit)
@@ -95,8 +114,7 @@ class Ledger:
             alternatives=eligible,
             revisions=[revisions[alternative] for alternative in eligible],
             probabilities=probabilities,
-            context=cell,
-            **({"default": arm_key(default, revisions[default])} if is_pinned else {}),
+            **logged,
         )
         return choice
 

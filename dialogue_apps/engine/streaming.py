@@ -2,15 +2,30 @@
 
 from dialogue_apps.engine.inputs import Listen, StreamEvent, WentOn
 from dialogue_apps.engine.ledger import Ledger
+from dialogue_apps.engine.outputs import Refused
 from dialogue_apps.engine.script import Script
 from dialogue_apps.engine.state import State
+from dialogue_apps.flow.problems import suggestion
 from dialogue_apps.flow.turn_taking import POINT, Timing
+
+
+def listen(script: Script, at: float, wanted: str | None, *, staged: bool) -> Listen:
+    """A staged call gets the strategy that is wanted, or else any with equal chances."""
+    names = tuple(script.flow.turn_taking.options)
+    if wanted is None:
+        return Listen(at, names if staged else ())
+    if wanted not in names:
+        message = f"'{POINT}' has no alternative '{wanted}'.{suggestion(wanted, names)}"
+        raise Refused("unknown_alternative", message)
+    return Listen(at, (wanted,))
 
 
 def note(script: Script, ledger: Ledger, given: StreamEvent) -> None:
     if isinstance(given, Listen):
         revisions = script.flow.turn_taking.revisions(ledger.policy.generation)
-        if revisions and not ledger.state.ended:
+        if given.evenly_among and not ledger.state.ended:
+            ledger.choose_evenly(POINT, {name: revisions[name] for name in given.evenly_among})
+        elif revisions and not ledger.state.ended:
             ledger.choose(POINT, revisions, {}, fresh=False)
     elif isinstance(given, WentOn):
         after = round(given.after, 3)

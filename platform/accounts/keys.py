@@ -20,6 +20,8 @@ class Grant(NamedTuple):
     environment_id: int
     sandbox: bool
     channel: str = "api"
+    call: str | None = None
+    """If set, it opens that call's WebSocket and nothing else."""
 
 
 def digest(secret: str) -> str:

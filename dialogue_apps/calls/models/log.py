@@ -13,6 +13,7 @@ class Call(models.Model):
         API = "api"
         CHAT = "chat"
         SIMULATOR = "simulator"
+        STUDY = "study"
 
     environment = models.ForeignKey(Environment, models.PROTECT, db_index=False)
     name = models.CharField(max_length=128)
