@@ -48,6 +48,7 @@ INSTALLED_APPS = [
     "dialogue_apps.calls",
     "learning",
     "monitoring",
+    "studio.voice",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -1,3 +1,7 @@
 from django.urls import include, path
 
-urlpatterns = [path("", include("accounts.urls")), path("", include("monitoring.urls"))]
+urlpatterns = [
+    path("", include("accounts.urls")),
+    path("", include("studio.voice.urls")),
+    path("", include("monitoring.urls")),
+]

@@ -1,1 +1,1 @@
-"""What a designer does with a flow: publishing it."""
+"""What a designer does with a flow: publishing it, and trying it by voice."""

@@ -28,8 +28,17 @@ def installation(request, tmp_path):
     return Installation(tmp_path, {"DATABASE_URL": f"{url.rpartition('/')[0]}/{name}"})
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(scope="session")
+def agenda_site(tmp_path_factory):
+    """One server for the tests that talk to it, each in calls of its own."""
+    installation = Installation(tmp_path_factory.mktemp("agenda"))
+    installation.run("publish", "agenda")
+    with installation.serving("serve", "--no-worker") as server:
+        yield installation, server
+
+
+@pytest.fixture(scope="module")
+def browser():
     from playwright.sync_api import sync_playwright
 
     program = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
@@ -37,5 +46,11 @@ def page():
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program)
-        yield browser.new_page()
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context() as context:
+        yield context.new_page()

@@ -147,4 +147,6 @@ def test_a_wheel_runs_outside_the_checkout(tmp_path):
         assert "Livebox installation" in http.get(installation.run("link")).text
         for path in ("static/monitoring/chat.js", "static/plotly/plotly.min.js", "healthz"):
             assert http.get(path).status_code == 200
+        assert "Talk to Livebox" in http.get("apps/livebox/voice/").text
+        assert http.get("static/voice/call.js").status_code == 200
         assert client(installation, server, "livebox").post("calls")["say"].startswith("Welcome")

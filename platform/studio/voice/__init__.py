@@ -1,0 +1,1 @@
+"""The browser voice client, and studies in which people try the Scheduler's strategies."""
