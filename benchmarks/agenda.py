@@ -1,7 +1,7 @@
 """Simulated calls to the agenda example, for the Scheduler's benchmarks."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 from functools import cache, partial
 from typing import Any, get_args
@@ -46,7 +46,7 @@ def _script() -> Script:
     return compile_flow(load_flow(source, "agenda").flow)
 
 
-class _Stage:
+class Stage:
     def __init__(self, setup: Setup) -> None:
         self._setup, self._troupe = setup, Troupe(_script(), setup.manner)
         pins = {"pinned": {"request": setup.initiative}}
@@ -69,21 +69,10 @@ class _Stage:
 
 def measure(setup: Setup, seed: str, numbers: range) -> Floats:
     """A row for each call. The scenarios take turns."""
-    stage, rows = _Stage(setup), []
+    stage, rows = Stage(setup), []
     for number in numbers:
         played = stage.play(seed, number)
-        latencies, cut_ins = played.tally.latencies, played.tally.cut_ins
-        false = sum(reason not in ("objection", "lost") for reason in cut_ins)
-        rows.append(
-            (
-                played.completion,
-                played.duration,
-                len(latencies),
-                sum(latencies),
-                len(cut_ins),
-                false,
-            )
-        )
+        rows.append((played.completion, played.duration, *astuple(played.tally)))
     return np.array(rows, float)
 
 
@@ -92,7 +81,7 @@ def teach(setup: Setup, seed: str, episodes: int) -> tuple[dict[str, Any] | None
 
     Returns the policy of the last, and each episode's reward.
     """
-    stage, experience, policy = _Stage(setup), Experience(), None
+    stage, experience, policy = Stage(setup), Experience(), None
     learns = setup.timing.strategy == "learned"
     for done, chance in enumerate(_STAGES):
         if done and learns:

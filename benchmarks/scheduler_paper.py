@@ -7,6 +7,7 @@ of the voice, and the client ends a turn after 2 s of silence.
 """
 
 import argparse
+import gc
 import json
 import os
 import sys
@@ -102,7 +103,9 @@ def main() -> None:
     parser.add_argument("--figures", type=Path, default=Path("scheduler_paper.html"))
     parser.add_argument("--seed", type=int, default=0)
     options, started = parser.parse_args(), time.perf_counter()
-    with ProcessPoolExecutor(os.cpu_count()) as pool:
+    with ProcessPoolExecutor(
+        os.cpu_count(), initializer=gc.set_threshold, initargs=(200_000,)
+    ) as pool:
         curves, rewards = run(pool, options)
     options.figures.write_text(draw_figures(curves, rewards, FIGURE_5, FIGURE_7), "utf-8")
     print(f"Simulated. Tasks completed and seconds a dialogue, with 95% margins; {options.figures}")
@@ -116,8 +119,9 @@ def main() -> None:
             f"{name:18}" + "".join("{:8.1f}% ±{:3.1f} {:5.1f} s ±{:3.1f}".format(*c) for c in cells)
         )
     found = {name: summary(curves, name) for name in FIGURE_7 if name in curves}
-    seconds = round(time.perf_counter() - started)
-    print(json.dumps({**found.pop("default", {}), **found, "seconds": seconds, "simulated": True}))
+    times = {"seconds": time.perf_counter() - started, "cpu_seconds": sum(os.times()[:4])}
+    report = {**found.pop("default", {}), **found, **{k: round(v) for k, v in times.items()}}
+    print(json.dumps(report | {"simulated": True}))
 
 
 if __name__ == "__main__":

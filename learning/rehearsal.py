@@ -40,6 +40,10 @@ class Rehearsal:
         if len(self._unread) >= calls_between_updates(self._learned):
             self.learn()
 
+    def next_generation(self) -> None:
+        """The Scheduler has a new policy, which starts with no evidence."""
+        self.policy.generation += 1
+
     def learn(self) -> Lesson:
         episodes = from_logs(enumerate(self._unread, self._learned))
         self._learned += len(self._unread)
@@ -57,5 +61,5 @@ class Rehearsal:
         lesson = Lesson(
             dict(self._digests), dict(self.batches).__getitem__, self._settings, self._recipe
         )
-        self.policy = Policy(lesson.policy())
+        self.policy = Policy(lesson.policy() | {"scheduler": self.policy.generation})
         return lesson

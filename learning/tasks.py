@@ -6,6 +6,7 @@ from celery import shared_task
 
 from dialogue_apps.calls.models import Environment
 from learning.updating import environments_with_work, update
+from learning.voice_ringing import ring_sandbox
 
 STALE_SECONDS = 30
 
@@ -19,3 +20,9 @@ def find_work() -> None:
 @shared_task
 def update_environment(environment_id: int) -> None:
     update(Environment.objects.select_related("app__version").get(id=environment_id), time.time())
+
+
+@shared_task
+def ring_voices(environment_id: int, seed: int, first: int, end: int, error_rate: float) -> None:
+    environment = Environment.objects.select_related("app").get(id=environment_id, sandbox=True)
+    ring_sandbox(environment, seed, range(first, end), error_rate)

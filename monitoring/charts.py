@@ -63,7 +63,7 @@ def traffic_chart(
             "type": "scatter",
             "x": times,
             "y": [round(counts[period] / totals[period], 4) for period in busy],
-            "name": escape(row.id),  # Plotly reads tags in names.
+            "name": escape(row.label),  # Plotly reads tags in names.
             "stackgroup": "traffic",
             "mode": "lines",
             "line": {"width": 0, "color": colour(position, row.status)},

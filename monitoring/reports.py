@@ -33,6 +33,12 @@ class AlternativeReport(Report):
     versus_best: tuple[float, float] | None
     """The confidence sequence for its observed reward less that of the point's best."""
 
+    @property
+    def label(self) -> str:
+        """Tells apart the Scheduler's policies, which share one id."""
+        generation = self.revision.partition(".")[2]
+        return f"{self.id} #{generation}" if generation.strip("0") else self.id
+
 
 class ContextReport(Report):
     context: str

@@ -32,7 +32,7 @@ _ENTRIES = """
 
 class Reader:
     def __init__(self) -> None:
-        self._program = lru_cache(maxsize=64)(_load_program)
+        self._program = lru_cache(maxsize=64)(load_program)
         self._policy = lru_cache(maxsize=256)(load_policy)
         self.scheduler_policy = lru_cache(maxsize=64)(load_scheduler_policy)
 
@@ -76,7 +76,7 @@ class Reader:
         )
 
 
-def _load_program(version_id: int | None) -> Program:
+def load_program(version_id: int | None) -> Program:
     if version_id is None:
         return AppSettings()
     version = Version.objects.defer("source").get(id=version_id)

@@ -1,5 +1,6 @@
 """What a turn means, as an answer to the question that the call is waiting on."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -22,6 +23,8 @@ _OVERRIDES_TEXT = 0.85
 _DOUBTFUL = 0.5
 _MOST_WORDS_IN_A_KEY = 3
 _LONGEST_ECHO = 80
+_LONGEST_REMEMBERED = 100
+_MOST_REMEMBERED = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,9 @@ class Reading:
 
     def with_confidence(self, confidence: float) -> "Reading":
         return Reading(self.intent, self.key, self.slots, self.agrees, confidence)
+
+
+_READINGS: dict[Hashable, Reading | None] = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,9 +83,15 @@ class Listener:
         self.asked = asked_slot(variant, self.question)
         self._intents = {*self.does.intents, *script.flow.defaults.intents, *BUILT_IN_INTENTS}
         self.reader = SlotReader(script, now)
+        self._situation = self._describe_situation()
 
     def hear(self, hypotheses: tuple[Hypothesis, ...], item: int | None = None) -> Reading | None:
         """The reading with the most support. Hypotheses that agree add their confidences up."""
+        if len(hypotheses) == 1 and item is None:
+            text, heard = hypotheses[0]
+            support = 1 if heard is None else heard
+            reading = self._recall(text) if support >= self.does.confidence else None
+            return reading and reading.with_confidence(support * reading.confidence)
         weights = [
             1 / rank if hypothesis.confidence is None else hypothesis.confidence
             for rank, hypothesis in enumerate(hypotheses, start=1)
@@ -87,7 +99,7 @@ class Listener:
         scored = [
             (reading, weight)
             for (text, _), weight in zip(hypotheses, weights, strict=True)
-            if (reading := self._read(text) or self._read_pointing(text, item))
+            if (reading := self._recall(text) or self._read_pointing(text, item))
         ]
         total = max(1, sum(weights))
         supported = []
@@ -122,6 +134,38 @@ class Listener:
         elif self.asked and (values := _usable(self.reader.read_keypad(digits, self.asked))):
             return Reading(slots=values)
         return Reading(key=key) if key in self.script.flow.defaults.keys else None
+
+    def _describe_situation(self) -> Hashable | None:
+        """All that a text's meaning depends on. None where readings must not be remembered."""
+        question, variables = self.question, self.script.flow.variables
+        types = {variables[name].type for name in self.does.slots}
+        if self.script.sensitive or types & {"time", "datetime", "text", "digits"}:
+            return None
+        heard = repr(question.heard) if question.confirming else tuple(question.heard)
+        echoed = self.state.last_said if "boolean" in types else ()
+        prompt = tuple(said.text for said in echoed)
+        return (
+            self.variant,
+            self.now.date(),
+            self.asked,
+            question.confirming,
+            question.intent,
+            heard,
+            prompt,
+        )
+
+    def _recall(self, text: str) -> Reading | None:
+        """Callers mostly say the same few things, and so do the starts of their sentences."""
+        if self._situation is None or len(text) > _LONGEST_REMEMBERED:
+            return self._read(text)
+        key = (self._situation, text)
+        try:
+            return _READINGS[key]
+        except KeyError:
+            if len(_READINGS) >= _MOST_REMEMBERED:
+                _READINGS.clear()
+            reading = _READINGS[key] = self._read(text)
+            return reading
 
     def _read(self, text: str) -> Reading | None:
         answer = self._read_back(text) if self.question.confirming else self._read_slots(text)

@@ -56,6 +56,10 @@ intents:
     - that is all thanks
     - nothing else
     - I'm done
+    - that's all for now
+    - that will be all thank you
+    - that's everything
+    - I have finished
 
 # `example:` stands for the back ends that ship with callwise. Your own have an https:// address.
 backends:

@@ -11,7 +11,8 @@ _WORD = re.compile(r"\w+(?:'\w+)?")
 
 
 class SmallWords(NamedTuple):
-    backchannels: frozenset[str]
+    murmurs: frozenset[str]
+    assents: frozenset[str]
     pointers: frozenset[str]
     corrections: frozenset[str]
 

@@ -42,7 +42,7 @@ class Overlap:
         send: Send,
     ) -> None:
         self._turn, self._playback, self._answered = turn, playback, answered
-        self._backchannels, self._service, self._send = small_words.backchannels, service, send
+        self._small_words, self._service, self._send = small_words, service, send
         self.wording = Wording(small_words.corrections)
         self.item: int | None = None
         self._is_trailing = False
@@ -94,8 +94,9 @@ class Overlap:
             self.wording.skip_so_far()
             return False
         self.item = playback.item_at(began_at)
-        if self._backchannels.issuperset(words) and not (
-            self.item is not None and await self._is_enough(taken, at)
+        said = set(words) - self._small_words.murmurs
+        if said <= self._small_words.assents and not (
+            said and self.item is not None and await self._is_enough(taken, at)
         ):
             self._backchannel, self.item = taken if playback.is_at_question else None, None
             return False

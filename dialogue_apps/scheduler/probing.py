@@ -67,6 +67,7 @@ class Prober:
         """A number is over only when it can take no more digits."""
         if reading and reading.intent:
             return False
+        question = self._listener.question
         for name in self._digits:
             variable = self._script.flow.variables[name]
             value = reading.slots.get(name) if reading else None
@@ -74,8 +75,10 @@ class Prober:
                 continue
             if name == self._listener.asked:
                 return True
+            if name in question.heard and not question.confirming:
+                continue
             mentions = self._listener.reader.mentions(name, text)
-            if mentions and not text[mentions[-1].end :].strip(" .,") and (value or not reading):
+            if mentions and not text[mentions[-1].end :].strip(" .,"):
                 return True
         return False
 

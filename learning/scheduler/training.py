@@ -11,7 +11,7 @@ from learning.scheduler.paper_fitting import fit_paper
 from learning.scheduler.pause_fitting import fit_pauses, surprise
 from learning.scheduler.stakes import fit_stakes
 
-FIRST_LESSON = 20
+FIRST_LESSON = 50
 MOST_CALLS = 2_000
 """A policy is learned from this many of the latest calls."""
 _HELD_BACK = 0.2

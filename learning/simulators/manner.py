@@ -10,6 +10,7 @@ SECONDS_TO_REPLY = 1.0
 _OFF_TOPIC = 0.1
 _REPEATS_ITSELF = 0.3
 _USUAL_PATIENCE = 180
+LONGEST_CALL = 2 * _USUAL_PATIENCE + 120
 _ASIDES = (
     "sorry someone is at the door just now",
     "hello is this thing working or what",

@@ -17,7 +17,8 @@ from learning.simulators.manner import Manner
 from learning.simulators.planner import PlannerCaller
 from learning.simulators.recogniser import Vocabulary
 from learning.simulators.running import caller_for
-from learning.simulators.voice import Tally, VoiceCall
+from learning.simulators.tally import Tally
+from learning.simulators.voice import VoiceCall
 
 
 @dataclass(frozen=True)

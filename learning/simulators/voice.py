@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
@@ -27,22 +26,13 @@ from learning.simulators.manner import (
     patience,
 )
 from learning.simulators.recogniser import Recogniser, Vocabulary
+from learning.simulators.tally import Tally
 
 _MOMENTUM = 0.8
 """A caller who is answered too soon still says their next word, if it was due this soon."""
 _WORDS_TO_RECOGNISE_A_PROMPT = 2
 _MOST_CORRECTIONS = 2
 _SENTENCE_END = re.compile(r"(?<=[.?!]) ")
-
-
-@dataclass
-class Tally:
-    """What really happened, which the log can only guess at."""
-
-    latencies: list[float] = field(default_factory=list)
-    """For each turn that was heard out, the silence before its answer."""
-    cut_ins: list[str] = field(default_factory=list)
-    """For each other turn, the Scheduler's reason."""
 
 
 class VoiceCall:
@@ -141,7 +131,7 @@ class VoiceCall:
                 scheduler.sound(self._now)
             await self._until(self._now + SECONDS_PER_WORD)
             if scheduler.turn != turn:
-                self.tally.cut_ins.append(self._reply["reason"])
+                self.tally.cut_in(self._reply["reason"])
                 turn, is_overlapping = scheduler.turn, True
                 scheduler.playing(turn, 0, self._now)
             await self._say_word(turn, to_say.popleft())
@@ -157,13 +147,13 @@ class VoiceCall:
             resumes_at = self._now + gap
             await self._until(resumes_at, unless_after=turn)
             if to_say and scheduler.turn != turn and resumes_at > self._replied_at + _MOMENTUM:
-                self.tally.cut_ins.append(self._reply["reason"])
+                self.tally.cut_in(self._reply["reason"])
                 return
             self._now = resumes_at
         finished_at = self._now
         await self._wait_for_reply(turn)
         if not is_overlapping and self._reply["reason"] != "timeout":
-            self.tally.latencies.append(self._replied_at - finished_at)
+            self.tally.hear_out(self._replied_at - finished_at)
 
     async def _say_word(self, turn: int, word: str) -> None:
         self._said.append(word)

@@ -4,6 +4,7 @@ import os
 import sys
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
 
@@ -75,6 +76,12 @@ def _parser() -> ArgumentParser:
     simulate = command("simulate", "simulate.simulate", "try simulated callers", "flow", "json")
     simulate.add_argument("--calls", type=_whole(1, 1_000_000), default=2_000, help="default: 2000")
     simulate.add_argument("--seed", type=_whole(0, 2**64), default=0, help="default: 0")
+    simulate.add_argument("--voice", action="store_true", help="word by word, via the Scheduler")
+    simulate.add_argument("--noise", type=_share, help="the word error rate; implies --voice")
+    ring = command("ring", "ring.ring", "send voice callers to a sandbox", "app", "json")
+    ring.add_argument("--calls", type=_whole(1, 1_000_000), default=500, help="default: 500")
+    ring.add_argument("--seed", type=_whole(0, 2**63), help="default: a new one")
+    ring.add_argument("--noise", type=_share, default=0.15, help="the word error rate: 0.15")
 
     command("publish", "apps.publish", "publish a flow as a new version", "flow", "json")
     configure = command("configure", "apps.configure", "set up an external app", "app", "json")
@@ -134,3 +141,10 @@ def _whole(smallest: int, largest: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def _share(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise ArgumentTypeError("expected a number from 0 to 1, such as 0.15")

@@ -4,6 +4,7 @@ from starlette.websockets import WebSocketDisconnect
 from dialogue_apps.calls.diaries import read_diary
 from dialogue_apps.calls.models import Call, Entry, Generation
 from dialogue_apps.examples import EXAMPLES
+from learning.scheduler.training import FIRST_LESSON
 from tests.served import Served, database_contents
 from tests.streams import streaming
 
@@ -234,7 +235,7 @@ def test_the_scheduler_learns_from_live_calls_and_its_policy_is_a_new_alternativ
             (a["status"], a["calls"] > 0) for a in point["alternatives"] if a["id"] == "learned"
         ]
 
-    for number in range(25):
+    for number in range(FIRST_LESSON):
         with streaming(app, number) as call:
             for text in ("yes", "friday"):
                 call.send("played", turn=call.turn)

@@ -60,3 +60,24 @@ def test_off_policy_reweighs_the_log(tmp_path):
         )
     figures = run("off_policy", tmp_path / "bandit", tmp_path / "uniform")
     assert figures["estimate"]["estimate"] == pytest.approx(figures["truth"]["logged"])
+
+
+def test_scheduler_paper_draws_its_figures(tmp_path):
+    page = tmp_path / "figures.html"
+    size = ("--dialogues", 5, "--episodes", 60, "--error-rates", 0, 0.3)
+    figures = run("scheduler_paper", *size, "--figures", page)
+    assert 0 < figures["completion"] <= 1
+    assert figures["mixed"]["duration_saved"] == 0 != figures["duration_saved"]
+    assert "Figure 6" in page.read_text()
+
+
+def test_task_turns_beats_the_timer_on_callers_who_pause(tmp_path):
+    words = [["so", 400 * n + 900 * (n > 5), 400 * (n + 1) + 900 * (n > 5)] for n in range(12)]
+    (tmp_path / "turns.jsonl").write_text(json.dumps({"call": "a", "prompt": "", "words": words}))
+    figures = run("task_turns", tmp_path / "turns.jsonl", "--dialogues", 6, "--episodes", 60)
+    assert figures["ratio_10"] < 1
+
+
+def test_streams_holds_its_calls():
+    figures = run("streams", "--calls", 10, "--seconds", 3)
+    assert (figures["errors"], figures["partials_per_second"] > 0) == (0, True)

@@ -3,14 +3,16 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from websockets.sync.client import connect
 
 from benchmarks.server import Installation
-from tests.flows import Talk
+from tests.flows import Talk, load
 
 ROOT = Path(__file__).parents[2]
 
@@ -44,3 +46,42 @@ def test_the_bistro_takes_a_booking():
 def test_links_lead_somewhere(page):
     for target in re.findall(r"\]\((?!https:|#)([^)#]+)", (ROOT / page).read_text()):
         assert ((ROOT / page).parent / target).exists(), target
+
+
+def test_the_pizzeria_becomes_incremental_without_django(tmp_path):
+    (tmp_path / "pizzeria.py").write_text(blocks("docs/own-service.md", "python")[0])
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        command = [sys.executable, "-m", "uvicorn", "pizzeria:app", "--fd", str(listener.fileno())]
+        environment = Installation(tmp_path).environment()
+        server = subprocess.Popen(
+            command, cwd=tmp_path, env=environment, pass_fds=[listener.fileno()]
+        )
+        try:
+            with connect(
+                f"ws://127.0.0.1:{listener.getsockname()[1]}/call", open_timeout=60
+            ) as line:
+
+                def say(turn, *partials):
+                    line.send(json.dumps({"type": "played", "turn": turn}))
+                    for text in partials:
+                        line.send(json.dumps({"type": "partial", "turn": turn, "text": text}))
+                    return next(m for m in map(json.loads, line) if m["type"] == "speak")
+
+                line.send(json.dumps({"type": "start"}))
+                assert json.loads(line.recv())["say"] == "Which pizza?"
+                refusal = say(1, "a diavola", "a diavola with extra")
+                assert (refusal["reason"], refusal["say"][:17]) == (
+                    "objection",
+                    "Sorry, no diavola",
+                )
+                assert say(2, "marinara")["ended"]
+        finally:
+            server.terminate()
+            server.wait()
+
+
+def test_the_schedulers_example_settings_are_accepted():
+    flow = load(blocks("docs/scheduler.md", "yaml")[0] + "modules: {a: {end: true}}").flow
+    assert [(t.strategy, t.ceiling) for t in flow.turn_taking.options.values()] == [
+        (strategy, 2.5) for strategy in ("timer", "handcrafted", "learned")
+    ]

@@ -150,3 +150,22 @@ def test_a_wheel_runs_outside_the_checkout(tmp_path):
         assert "Talk to Livebox" in http.get("apps/livebox/voice/").text
         assert http.get("static/voice/call.js").status_code == 200
         assert client(installation, server, "livebox").post("calls")["say"].startswith("Welcome")
+
+
+def test_workers_ring_a_sandbox_and_the_scheduler_learns_there_alone(installation):
+    installation.run("publish", "agenda")
+    with installation.serving() as server:
+        for _ in range(2):
+            report = json.loads(
+                installation.run("ring", "agenda", "--calls=60", "--seed=7", "--json")
+            )
+            assert report == {"simulated": True, "calls": 60, "seed": 7}
+        sandbox, live = (client(installation, server, "agenda", *side) for side in (["--test"], []))
+
+        def generations(app):
+            rows = app.points()["points"][1]["alternatives"]
+            return {row["revision"].partition(".")[2] for row in rows if row["id"] == "learned"}
+
+        wait_for(lambda: "1" in generations(sandbox), 120)
+        assert sandbox.points()["calls"] == 60
+        assert (live.points()["calls"], generations(live)) == (0, {"0"})

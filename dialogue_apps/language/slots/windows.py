@@ -77,11 +77,11 @@ class Matcher:
             if starting[symbol]:
                 reached, ahead = roots[before], place
                 while isinstance(reached, _Window):
-                    ahead += 1
+                    window, ahead = reached, ahead + 1
                     try:
-                        reached = reached[classes[ahead]]
+                        reached = window[classes[ahead]]
                     except KeyError:
-                        reached = self._extend(reached, classes[ahead])
+                        reached = self._extend(window, classes[ahead])
                 if reached:
                     found.append((place, reached))
             before = symbol

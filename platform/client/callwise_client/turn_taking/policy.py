@@ -6,6 +6,7 @@
 A stake is Q(wait) - Q(speak) when the caller has more to say: what hearing them out is worth.
 """
 
+import math
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -22,8 +23,6 @@ _SURE_CONFIDENCE = 0.6
 _ERRORS_TO_BE_SURE = 1.64
 _USUAL_STAKE = 5.0
 """In seconds. An estimate with a larger error than this is mostly ignored."""
-_LEAST_PRICE = 0.25
-"""Of the designer's price: a saving in time never makes a false cut-in free."""
 
 
 class Plan(NamedTuple):
@@ -59,7 +58,7 @@ class SchedulerPolicy:
             stake, error = known
             if interrupt and is_worth_interrupting(stake + penalty(moment.kind, cut_in), error):
                 return Plan.interrupting(moment.kind)
-            price = max(cut_in + stake / (1 + (error / _USUAL_STAKE) ** 2), _LEAST_PRICE * cut_in)
+            price += max(stake, 0) / (1 + (error / _USUAL_STAKE) ** 2)
         return Plan(self.pauses.forecast(moment).wait(price, ceiling))
 
     def interruptions(self, cut_in: float) -> set[str]:
@@ -78,8 +77,9 @@ def situation_of(moment: Moment) -> str:
 
 
 def penalty(kind: str, cut_in: float) -> float:
-    """Interrupting to object, or to say that nothing was understood, is no false cut-in."""
-    return 0 if kind in _REASONS else cut_in
+    """Objecting, or saying that nothing was understood, is no false cut-in. And no saving in time
+    is worth breaking into a request that is being understood."""
+    return 0 if kind in _REASONS else cut_in if kind == "enough" else math.inf
 
 
 def is_worth_interrupting(loss: float, error: float) -> bool:
