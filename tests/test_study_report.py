@@ -32,8 +32,8 @@ def test_only_clear_differences_are_findings():
         seen += [own, replace(quick, strategy="learned", false_cut_ins=5 + person % 2)]
     [table] = report(seen, ["timer", "handcrafted", "learned"]).tables
     assert [finding.replace("\xa0", " ") for finding in table.findings] == [
-        "Latency: learned did better than timer, 500 ms against 1,000 ms.",
-        "False cut-ins: learned did worse than timer, 55.0% against 10.0%.",
+        "Latency: lower with learned (500 ms) than with timer (1,000 ms).",
+        "False cut-ins: higher with learned (55.0%) than with timer (10.0%).",
     ]
     assert [cell.value for cell in cells(table, "Dialogues")] == ["12", "0", "12"]
 

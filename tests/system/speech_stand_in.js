@@ -6,8 +6,8 @@ window.stage = {
   spoken: [],
 
   // Like the real list, this one keeps its final results and rewrites what follows them.
-  hear(transcript, isFinal) {
-    const result = Object.assign([{ transcript, confidence: isFinal ? 0.9 : 0.01 }], { isFinal });
+  hear(transcript, isFinal, confidence = isFinal ? 0.9 : 0.01) {
+    const result = Object.assign([{ transcript, confidence }], { isFinal });
     this.session.results = [...this.session.results.filter((earlier) => earlier.isFinal), result];
     this.session.onresult({ results: this.session.results });
   },

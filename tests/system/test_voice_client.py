@@ -15,7 +15,10 @@ from tests.system.test_browser import MARKUP
 STAND_IN = Path(__file__).with_name("speech_stand_in.js")
 # No test races a timer: a turn ends by itself only at a question with a `pause` of its own.
 SHOP = """
-turn_taking: {ceiling: 30, alternatives: {tortoise: {pause: 30}, snail: {pause: 29}}}
+turn_taking:
+  ceiling: 30
+  pause: 30
+  alternatives: {tortoise: {}, snail: {pause: 29}, parrot: {strategy: handcrafted}}
 variables: {sure: boolean, day: date, code: {type: digits, length: 4}}
 defaults: {timeout: 120}
 modules:
@@ -121,9 +124,10 @@ def test_speaking_through_the_ways_of_a_browsers_recogniser(signed_in):
     page, sent = signed_in, sent_messages(signed_in)
     page.add_init_script(path=STAND_IN)
     open_app(page, "shop", "Talk to it by voice")
+    page.get_by_label("Strategy").select_option("tortoise")
     page.get_by_role("button", name="Start a call").click()
     transcript, decisions = page.get_by_role("log"), page.get_by_label("Decisions")
-    expect(page.locator("#drawn")).to_have_text(re.compile("(tortoise|snail) drawn"))
+    expect(transcript).to_contain_text("Shall we deliver?")
     page.evaluate(
         """async () => {
           for (const echo of ["well", "welcome to the coroner shop"]) stage.hear(echo, false);
@@ -159,6 +163,29 @@ def test_speaking_through_the_ways_of_a_browsers_recogniser(signed_in):
     page.get_by_role("button", name="Hang up").click()
     expect(transcript).to_contain_text("Call ended")
     assert page.evaluate("[stage.sessions, stage.session, stage.utterance]") == [2, None, None]
+
+
+def test_a_doubtful_word_is_repeated_and_not_heard_again(signed_in):
+    page = signed_in
+    page.add_init_script(path=STAND_IN)
+    open_app(page, "shop", "Talk to it by voice")
+    page.get_by_label("Strategy").select_option("parrot")
+    page.get_by_role("button", name="Start a call").click()
+    decisions = page.get_by_label("Decisions")
+    expect(decisions).to_contain_text("it opened the call")
+    page.evaluate("stage.finishSpeaking()")
+    enter(page, "yes", "Which day")
+    page.evaluate("stage.finishSpeaking().then(() => stage.hear('perhaps', true, 0.3))")
+    hear(page, " let me")
+    expect(decisions).to_contain_text(re.compile("REPEAT.perhaps"))
+    assert page.evaluate("stage.spoken.at(-1)") == "perhaps"
+    hear(page, " let me perhaps think")
+    expect(decisions).to_contain_text("“perhaps let me think”")
+
+    page.get_by_role("button", name="Hang up").click()
+    page.get_by_label("Strategy").select_option("")
+    page.get_by_role("button", name="Start a call").click()
+    expect(page.locator("#drawn")).to_have_text(re.compile("(tortoise|snail|parrot) drawn"))
 
 
 def test_the_diary_changes_as_the_call_goes(signed_in):
@@ -205,7 +232,7 @@ def test_a_study_from_link_to_report(signed_in):
         else:
             for text, reply in (("yes", "Which day"), ("Friday", "code"), ("1234", "We will")):
                 enter(page, text, reply)
-        assert not re.search("tortoise|snail|WAIT", page.content())
+        assert not re.search("tortoise|snail|parrot|WAIT", page.content())
         page.get_by_role("link", name="Continue to the questions").click()
         expect(page.get_by_role("group")).to_have_count(6)
         for question in page.get_by_role("group").all():

@@ -18,7 +18,6 @@ class Measure:
     """A total, and how many things it is the total of."""
     estimate: Callable[[Iterable[Sample]], Estimate | None]
     pattern: str
-    lower_is_better: bool = False
 
     def samples(self, observations: Iterable[Observation]) -> list[Sample]:
         return [Sample(seen.participant, *self.take(seen)) for seen in observations]
@@ -44,8 +43,7 @@ SECTIONS = {
             "From the start of a dialogue to its end",
             lambda seen: (seen.duration, 1),
             intervals.mean,
-            "{:,.0f}\N{NO-BREAK SPACE}s",
-            lower_is_better=True,
+            "{:,.1f}\N{NO-BREAK SPACE}s",
         ),
         Measure(
             "Task completion",
@@ -62,7 +60,6 @@ SECTIONS = {
             lambda seen: (1_000 * seen.waited, seen.scheduler_turns),
             intervals.mean,
             "{:,.0f}\N{NO-BREAK SPACE}ms",
-            lower_is_better=True,
         ),
         Measure(
             "False cut-ins",
@@ -70,7 +67,6 @@ SECTIONS = {
             lambda seen: (seen.false_cut_ins, seen.scheduler_turns),
             intervals.share,
             "{:.1%}",
-            lower_is_better=True,
         ),
     ),
     "What people thought": tuple(map(_score, QUESTIONS)),

@@ -96,9 +96,10 @@ def _findings(groups: ByStrategy) -> Iterator[str]:
             samples = [measure.samples(groups[strategy]) for strategy in (name, default)]
             gap = difference(samples[0], samples[1], len(MEASURES) * len(others))
             if gap and gap.interval and gap.interval[0] * gap.interval[1] > 0:
-                verdict = "better" if (gap.value < 0) == measure.lower_is_better else "worse"
+                # Not "better": a strategy that makes people give up has short dialogues.
+                way = "lower" if gap.value < 0 else "higher"
                 own, base = (_cell(measure, groups[strategy]).value for strategy in (name, default))
-                yield f"{measure.title}: {name} did {verdict} than {default}, {own} against {base}."
+                yield f"{measure.title}: {way} with {name} ({own}) than with {default} ({base})."
 
 
 def _cautions(observations: Sequence[Observation], counted: Sequence[Observation]) -> Iterator[str]:

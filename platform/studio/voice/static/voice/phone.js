@@ -37,6 +37,7 @@ export function setUpPhone(getTicket, onCall) {
 }
 
 function begin(ticket) {
+  call?.hangUp(); // Its last prompt may still be playing.
   call = new Call(ticket, { language: phone.dataset.language, strategy: ticket.strategy, box });
   transcript.replaceChildren();
   [draft, box.value, isConnected] = [null, "", false];

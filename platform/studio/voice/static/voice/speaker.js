@@ -5,6 +5,7 @@ const synthesis = globalThis.speechSynthesis;
 const READING_PER_WORD = 250;
 const SLOWEST_PER_WORD = 800;
 const TIME_TO_START = 2500;
+const TIME_TO_CANCEL = 80; // Chrome may cancel an utterance that is queued any sooner.
 const MOST_FAILURES = 2;
 const LONGEST_PIECE = 25; // Words. Chrome's remote voices fall silent after some 14 seconds.
 
@@ -31,8 +32,11 @@ export class Speaker {
   }
 
   async play(prompts) {
+    const wasSpeaking = synthesis?.speaking;
     this.stop();
     const playback = (this.#playback = Symbol());
+    if (wasSpeaking) await new Promise((resolve) => setTimeout(resolve, TIME_TO_CANCEL));
+    if (this.#playback !== playback) return;
     for (const [position, { text }] of prompts.entries()) {
       this.#on.playing(position);
       for (const piece of piecesOf(text)) {
