@@ -22,13 +22,13 @@ def write_diary(environment_id: int, owner: str, entries: Entries) -> None:
     Diary.objects.update_or_create(text, environment_id=environment_id, owner=owner)
 
 
-def consult(environment_id: int, owner: str, request: BackendRequest) -> BackendResult:
-    return serve(request, read_diary(environment_id, owner), time.time())[0]
-
-
 @transaction.atomic
-def amend(environment_id: int, owner: str, request: BackendRequest) -> BackendResult:
-    Diary.objects.select_for_update().get_or_create(environment_id=environment_id, owner=owner)
-    result, entries = serve(request, read_diary(environment_id, owner), time.time())
-    write_diary(environment_id, owner, entries)
-    return result
+def amend(
+    environment_id: int, owner: str, request: BackendRequest
+) -> tuple[BackendResult, Entries]:
+    diaries = Diary.objects.select_for_update()
+    diary = diaries.get_or_create(environment_id=environment_id, owner=owner)[0]
+    result, entries = serve(request, orjson.loads(diary.entries), time.time())
+    diary.entries = orjson.dumps(entries).decode()
+    diary.save(update_fields=["entries"])
+    return result, entries

@@ -1,5 +1,6 @@
 """Runs one request against one call, and commits what it did before answering."""
 
+import time
 from dataclasses import dataclass, replace
 
 import orjson
@@ -16,6 +17,7 @@ from dialogue_apps.engine.outputs import BackendRequest, Refused, Step
 from dialogue_apps.engine.script import Script
 from dialogue_apps.engine.state import State
 from dialogue_apps.engine.step import step
+from dialogue_apps.examples.planner import serve
 from dialogue_apps.flow.format import Backend
 
 MAX_ENTRIES = 5_000
@@ -68,16 +70,24 @@ class Exchange:
     async def ask_backend(self, request: BackendRequest, key: str = "") -> BackendResult:
         backend, opening = self._backend(request), self.record.opening
         if backend.is_example:
-            diary = (opening.environment_id, opening.caller or opening.name)
-            if backend.read_only:
-                return await self.store.read(diaries.consult, *diary, request)
-            return await self.store.write(diaries.amend, *diary, request)
+            return await self._ask_example(request, read_only=backend.read_only)
         headers = {"Callwise-Call": opening.name}
         if self.request.sandbox:
             headers["Callwise-Sandbox"] = "true"
         if key:
             headers["Idempotency-Key"] = key
         return await self.backends.call(backend, request, headers)
+
+    async def _ask_example(self, request: BackendRequest, *, read_only: bool) -> BackendResult:
+        """Checks read the call's own copy of the diary. A change is checked again as it is made."""
+        record, opening = self.record, self.record.opening
+        owner = (opening.environment_id, opening.caller or opening.name)
+        if not read_only:
+            result, record.diary = await self.store.write(diaries.amend, *owner, request)
+            return result
+        if record.diary is None:
+            record.diary = await self.store.read(diaries.read_diary, *owner)
+        return serve(request, record.diary, time.time())[0]
 
     def _backend(self, request: BackendRequest) -> Backend:
         assert isinstance(self.record.program, Script)

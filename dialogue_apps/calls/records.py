@@ -9,6 +9,7 @@ from callwise_client.policy import Policy
 from dialogue_apps.calls.secrecy import decrypt, encrypt, keyed_hash
 from dialogue_apps.engine.state import Prompt, State
 from dialogue_apps.engine.step import Program
+from dialogue_apps.examples.planner import Entries
 
 
 class Receipt(NamedTuple):
@@ -93,6 +94,8 @@ class Record:
     state: State
     vault: Vault = field(default_factory=Vault)
     receipts: dict[str, Receipt] = field(default_factory=dict)
+    diary: Entries | None = None
+    """What an example's back end holds, once it has been read."""
 
     def answer(self, key: str) -> str | None:
         receipt = self.receipts.get(key)
