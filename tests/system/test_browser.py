@@ -16,6 +16,8 @@ def test_someone_signs_in_watches_the_demo_and_talks_to_it(page, tmp_path):
         page.goto(server.url)
         expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
         page.goto(re.search(r"http\S+/sign-in/\S+", server.banner)[0])
+        page.get_by_role("link", name="livebox").click()
+        page.wait_for_url("**/livebox/")
         page.get_by_role("link", name="Sandbox").click()
         expect(page.get_by_text("Simulated and test calls")).to_be_visible()
 
