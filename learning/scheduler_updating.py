@@ -7,8 +7,12 @@ from dialogue_apps.calls.catalog import load_policy, load_scheduler_policy
 from dialogue_apps.calls.models import Environment
 from dialogue_apps.flow.format import Flow
 from learning.models import Update
-from learning.scheduler.episodes import Experience
-from learning.scheduler.training import MOST_CALLS, calls_until_next_lesson, improve
+from learning.scheduler.training import (
+    MOST_CALLS,
+    calls_until_next_lesson,
+    improve,
+    latest_experience,
+)
 
 
 def update_scheduler(environment: Environment, *, now: bool = False) -> None:
@@ -25,9 +29,9 @@ def update_scheduler(environment: Environment, *, now: bool = False) -> None:
     calls = history.read_calls(history.latest_streamed(environment.id, MOST_CALLS))
     if not calls:
         return
-    usable = (call.entries for call in calls if _teaches(call, orders.excluded))
+    usable = [call.entries for call in calls if _teaches(call, orders.excluded)]
     current = load_scheduler_policy(environment.id, load_policy(environment.snapshot_id).generation)
-    policy = improve(current, Experience.of(usable), flow.turn_taking.learned)
+    policy = improve(current, latest_experience(usable), flow.turn_taking.learned)
     progress = {"streamed_until": (calls[-1].rank or 0) + 1, "streamed_calls": len(calls)}
     unchanged = Update.objects.filter(environment=environment, streamed_until=last.streamed_until)
     with transaction.atomic():

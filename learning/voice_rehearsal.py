@@ -7,8 +7,12 @@ from callwise_client.turn_taking.policy import SchedulerPolicy
 from dialogue_apps.engine.script import Script
 from learning.episodes import Log
 from learning.rehearsal import Rehearsal
-from learning.scheduler.episodes import Experience
-from learning.scheduler.training import MOST_CALLS, calls_until_next_lesson, improve
+from learning.scheduler.training import (
+    MOST_CALLS,
+    calls_until_next_lesson,
+    improve,
+    latest_experience,
+)
 from learning.simulators.manner import Manner
 from learning.simulators.running import start_of
 from learning.simulators.troupe import Performance, Troupe
@@ -28,7 +32,7 @@ def rehearse_voices(
         logs.append(played.call.log)
         if users and next_lesson == number < calls:
             next_lesson += calls_until_next_lesson(len(logs))
-            if policy := improve(learned, Experience.of(logs), users):
+            if policy := improve(learned, latest_experience(list(logs)), users):
                 learned = SchedulerPolicy(policy)
                 rehearsal.next_generation()
         yield played

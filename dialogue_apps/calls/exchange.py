@@ -55,6 +55,8 @@ class Exchange:
             self.request.given, Expire
         ):
             raise Refused("limit_reached", f"A call takes at most {MAX_ENTRIES:,} requests.")
+        if turn and self.request.socket not in (None, record.state.socket) and record.state.socket:
+            raise Refused("call_moved", "The call has been taken up on another socket.")
         expected = record.state.turn + 1
         if self._is_in_flow(record.state) and turn not in (None, expected):
             raise Refused("turn_out_of_order", f"Turn {turn} is out of order: {expected} is next.")

@@ -22,6 +22,8 @@ class Request:
     channel: str = "api"
     caller: str | None = None
     turn: int | None = None
+    socket: str | None = None
+    """For a streamed turn: the connection, which must still be the call's latest."""
 
 
 def fingerprint(body: dict[str, Any]) -> str:

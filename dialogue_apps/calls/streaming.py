@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import secrets
 import time
 from dataclasses import replace
 
@@ -27,7 +28,8 @@ class StreamedCall(Service):
     _script: Script
 
     def __init__(self, switchboard: Switchboard, start: Request) -> None:
-        self._switchboard, self._start = switchboard, start
+        self._switchboard, self._socket = switchboard, secrets.token_hex(8)
+        self._start = replace(start, socket=self._socket)
         self._prober: Prober | None = None
         self._backend_is_slow = False
         self._turn = 0
@@ -39,11 +41,11 @@ class StreamedCall(Service):
         if not isinstance(record.program, Script):
             raise Refused("no_flow", "This app has no flow, so it cannot be streamed.")
         is_staged = isinstance(self._start.given, inputs.Start) and self._start.given.staged
-        listening = listen(record.program, time.time(), wanted, staged=is_staged)
+        listening = listen(record.program, time.time(), self._socket, wanted, staged=is_staged)
         if record.id is None:
             await self._switchboard.submit(self._start)
         if not record.state.ended:
-            await self._submit("stream", listening)
+            await self._submit(f"stream:{self._socket}", listening)
         record = await self._catch_up()
         state, script = record.state, self._script
         reply = orjson.loads(record.answer(f"turn:{state.turn}" if state.turn else "start") or "{}")

@@ -10,6 +10,7 @@ from dialogue_apps.engine.state import Question
 from dialogue_apps.engine.transcript import log_turn
 from dialogue_apps.engine.understanding import Listener, Reading, Understood
 from dialogue_apps.engine.walker import Walker
+from dialogue_apps.flow.expressions import template
 from dialogue_apps.flow.variants import Exit, Variant
 
 _COULD_QUOTE_A_SECRET = ("text", "digits", "number", "ordinal", "duration")
@@ -55,7 +56,8 @@ class Answerer:
             self._go_on(question)
             return
         self.ledger.log("objection_raised", module=self.variant.module)
-        secret = not self.speaker.hidden().isdisjoint(question.heard)
+        address = template(self.script.flow.backends[self.does.check or ""].url)
+        secret = not self.speaker.hidden().isdisjoint({*question.heard, *address.reads})
         self.speaker.say(self.variant, "{{ heard }}", extra={"heard": objection.say}, secret=secret)
         kept = {name: v for name, v in question.heard.items() if name not in objection.ask_again}
         unsure = bool(kept) and question.unsure
@@ -88,7 +90,7 @@ class Answerer:
 
     def _consider(self, intent: str, confidence: float) -> None:
         self.ledger.log("intent_heard", intent=intent, confidence=round(confidence, 3))
-        is_own = intent in self.does.intents
+        is_own = intent in self.does.intents and not self.does.slots
         doubtful = self.does.confirm != "never" and confidence < self.does.confirm_below
         is_harmless = intent == "repeat" or (
             intent == "agent" and not self._exit("intents", intent)

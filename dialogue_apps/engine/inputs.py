@@ -89,6 +89,8 @@ class Listen:
     """The call is being streamed, and so needs a turn-taking strategy."""
 
     at: float
+    socket: str = ""
+    """Names the connection, which takes the call over from any other."""
     evenly_among: tuple[str, ...] = ()
     """For a staged call: the alternatives to draw from, whatever the policy says."""
 

@@ -100,6 +100,11 @@ class State:
     stack: Stack = ()
     question: Question | None = None
     last_said: tuple[Prompt, ...] = ()
+    socket: str = ""
+    """The latest connection to stream the call."""
+    turn_was_hidden: bool = False
+    talked_over: bool = False
+    """The caller has spoken over the latest reply, and so may still be finishing their turn."""
 
     @property
     def is_listening(self) -> bool:

@@ -28,6 +28,7 @@ def log_turn(script: Script, ledger: Ledger, variant: Variant, turn: Turn) -> bo
     if timing and script.sensitive:
         texts += timing.revised_texts()  # The recogniser may have heard a secret and withdrawn it.
     hidden = bool(script.sensitive) and _may_be_sensitive(script, ledger, variant, texts)
+    ledger.state.turn_was_hidden, ledger.state.talked_over = hidden, False
     ledger.log("turn_taken", turn=ledger.state.turn, **({"hidden": True} if hidden else fields))
     if timing:
         ledger.log("turn_timed", turn=ledger.state.turn, **timing.describe(hidden=hidden))
@@ -37,6 +38,8 @@ def log_turn(script: Script, ledger: Ledger, variant: Variant, turn: Turn) -> bo
 def _may_be_sensitive(script: Script, ledger: Ledger, variant: Variant, texts: list[str]) -> bool:
     state = ledger.state
     if script.sensitive.intersection(variant.does.slots):
+        return True
+    if state.turn_was_hidden and state.talked_over:
         return True
     if any(prompt.masked is not None for prompt in state.last_said):
         return True

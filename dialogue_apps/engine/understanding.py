@@ -169,7 +169,7 @@ class Listener:
 
     def _read(self, text: str) -> Reading | None:
         answer = self._read_back(text) if self.question.confirming else self._read_slots(text)
-        if answer and answer.agrees is not None and self._is_only_yes_or_no(text):
+        if answer and answer.agrees is False and self._is_only_yes_or_no(text):
             return answer  # However much "no" resembles an intent's "no thanks".
         guess = self.script.intents.classify(text, self._intents)
         if not guess.rejected and self._overrides(guess, answer, text):

@@ -46,12 +46,12 @@ variables:
   contents: text
 
 intents:
-  list:
+  list_everything:
     - what is in my agenda
     - read my agenda
     - what do I have planned
     - list my events
-  done:
+  that_is_all:
     - that's all
     - that is all thanks
     - nothing else
@@ -89,7 +89,7 @@ modules:
       So, {{ action | replace: "modify", "move" }} {{ name | spoken }}
       {%- if action != "delete" %}, {{ day | spoken }}, {{ hours | spoken }}{% endif %}.
       Is that right?
-    intents: {list: look_up, done: farewell, goodbye: farewell}
+    intents: {list_everything: look_up, that_is_all: farewell, goodbye: farewell}
     next: change
     alternatives:
       mixed: {}

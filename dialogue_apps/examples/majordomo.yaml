@@ -44,12 +44,12 @@ variables:
   contents: text
 
 intents:
-  list:
+  list_everything:
     - what is scheduled
     - read my schedule
     - what have you got planned
     - list my tasks
-  done:
+  that_is_all:
     - that's all
     - that is all thanks
     - nothing else
@@ -87,7 +87,7 @@ modules:
       So, {{ action | replace: "modify", "move" }} {{ name | spoken }}
       {%- if action != "delete" %}, {{ day | spoken }}, {{ hours | spoken }}{% endif %}.
       Is that right?
-    intents: {list: look_up, done: farewell, goodbye: farewell}
+    intents: {list_everything: look_up, that_is_all: farewell, goodbye: farewell}
     next: change
     alternatives:
       mixed: {}

@@ -9,6 +9,7 @@ from callwise_client.turn_taking.timeline import DELIBERATE, Reason, TimedTurn
 from dialogue_apps.engine.inputs import Keypad, Silence, Speech
 from dialogue_apps.flow.turn_taking import Timing
 from dialogue_apps.language.turn_taking import plain_words, small_words
+from dialogue_apps.scheduler.activity import Activity
 from dialogue_apps.scheduler.hearing import Hearing
 from dialogue_apps.scheduler.overlap import GRACE, Answered, Overlap, Send
 from dialogue_apps.scheduler.playback import Playback
@@ -41,73 +42,91 @@ class Scheduler:
         self._small_words = small_words(opening.language)
         self._started_at = clock() - opening.elapsed
         self._earlier_pauses: deque[float] = deque(maxlen=_REMEMBERED_TURNS)
-        self._hears_voice = self._reports_playback = False
-        self._voice_since: float | None = None
-        self._last_sound = 0.0
+        self._voice = Activity()
+        self._reports_playback = False
         self._hearing: Hearing | None = None
         self.is_over = False
-        self.turn = opening.turn - 1
-        self._speak(opening.reply, {})
+        self._speak(opening.reply, opening.turn, {})
 
     @property
     def deadline(self) -> float:
         """When `tick` is next due, unless the client says something first."""
         timing, hearing = self._timing, self._hearing
-        if self._reply.get("ended"):
+        if self._playback.is_last:
             return self._playback.sent_at + GRACE
-        held_until = 0 if self._voice_since is None else self._last_sound + timing.ceiling
+        voice = self._voice
+        held_until = voice.last_sound + timing.ceiling if voice.is_voiced else 0
         if hearing is None:
-            timeout: float = self._playback.ends_at + self._expect.get("timeout", _USUAL_TIMEOUT)
-            return max(timeout, min(held_until, timeout + timing.longest_turn))
-        due = max(hearing.quiet_since + hearing.plan.wait, held_until)
+            due = min(self._timeout_at, self._overlap.ask_again_at)
+            return max(due, min(held_until, due + timing.longest_turn))
+        due = max(hearing.quiet_since + self._wait(hearing), held_until)
         return min(due, hearing.began_at + timing.longest_turn)
+
+    @property
+    def _timeout_at(self) -> float:
+        return self._playback.ends_at + float(self._expect.get("timeout", _USUAL_TIMEOUT))
+
+    def _wait(self, hearing: Hearing) -> float:
+        lag = self._voice.words_due_by - hearing.quiet_since
+        return max(hearing.plan.wait, min(lag, self._timing.ceiling))
 
     async def tick(self, at: float) -> None:
         timing, hearing = self._timing, self._hearing
         if at < self.deadline:
             return
-        if self._reply.get("ended"):
+        if self._playback.is_last:
             self.is_over = True
+        elif hearing is None and self._overlap.ask_again_at < self._timeout_at:
+            self._speak(self._reply, self.turn, {"reason": "again"})
         elif hearing is None:
-            self._speak(await self._service.commit(Silence(at)), {"reason": "timeout"})
+            reply = await self._service.commit(Silence(at))
+            self._speak(reply, self.turn + 1, {"reason": "timeout"})
         elif at >= hearing.began_at + timing.longest_turn:
             await self._answer(hearing, at, "limit")
-        elif self._voice_since is not None or hearing.plan.wait >= timing.ceiling:
+        elif self._voice.is_voiced or hearing.plan.wait >= timing.ceiling:
             await self._answer(hearing, at, "ceiling")
         else:
             await self._answer(hearing, at, "silence")
 
     async def partial(self, turn: int, hypotheses: Hypotheses, at: float, cues: Cues) -> None:
-        overlap = self._overlap
+        overlap, voice = self._overlap, self._voice
+        began_at = max(voice.onset(at), self._playback.sent_at)
         if turn == self.turn - 1:
+            voice.words(at)
             await overlap.late_words(hypotheses, at)
-        elif turn == self.turn:
-            is_turn = self._hearing or await overlap.admits(hypotheses, self._onset(at), at)
-            if is_turn and not self._reply.get("ended"):
-                await self._hear(overlap.wording.take(hypotheses), at, cues)
+        elif turn != self.turn:
+            return
+        elif not (self._hearing or await overlap.admits(hypotheses, began_at, at)):
+            voice.words(at)
+        else:
+            if not (self._hearing or overlap.item is not None):
+                overlap.item = self._playback.item_at(began_at)
+            await self._hear(overlap.wording.take(hypotheses), began_at, at, cues)
 
     def sound(self, at: float) -> None:
-        self._hears_voice, self._last_sound = True, at
-        if self._voice_since is None:
-            self._voice_since = at
+        self._voice.sound(at)
         if self._hearing:
             self._hearing.sound(at)
 
     def silence(self, since: float, cues: Cues) -> None:
-        was_voiced, self._voice_since = self._voice_since is not None, None
-        if self._hearing and was_voiced:
-            self._hearing.silence(since, cues)
-            self._plan(self._hearing)
-            self._announce(self._hearing)
+        if self._voice.is_voiced:
+            self._voice.silence(since)
+            if hearing := self._hearing:
+                hearing.silence(since, cues)
+                self._plan(hearing)
+                self._announce(hearing)
 
     async def end_of_turn(self, turn: int, at: float) -> None:
+        if turn == self.turn and not self._hearing:
+            await self._take_early_answer(at, is_certain=True)
         if turn == self.turn and self._hearing:
             await self._answer(self._hearing, at, "client")
 
     async def keys(self, turn: int, digits: str, at: float) -> None:
-        if turn == self.turn and self._playback.can_stop and not self._reply.get("ended"):
+        if turn == self.turn and self._playback.can_stop and not self._playback.is_last:
             await self._overlap.stop(at)
-            self._speak(await self._service.commit(Keypad(at, digits)), {"reason": "client"})
+            reply = await self._service.commit(Keypad(at, digits))
+            self._speak(reply, turn + 1, {"reason": "client"})
 
     def playing(self, turn: int, position: int, at: float) -> None:
         self._reports_playback = True
@@ -117,8 +136,7 @@ class Scheduler:
     async def played(self, turn: int, at: float) -> None:
         if turn == self.turn:
             self._playback.end(at)
-            if not self._reply.get("ended") and (answer := await self._overlap.early_answer(at)):
-                await self._hear(answer, at, {})
+            await self._take_early_answer(at, is_certain=False)
 
     async def barge_in(self, turn: int, at: float) -> None:
         """The client wants to stop the prompts, whatever is said next."""
@@ -126,24 +144,24 @@ class Scheduler:
             self._overlap.item = self._playback.item_at(at)
             await self._overlap.stop(at)
 
-    def _onset(self, at: float) -> float:
-        """When the words that arrive now began."""
-        since = self._voice_since
-        return at if since is None else max(since, self._playback.sent_at)
+    async def _take_early_answer(self, at: float, *, is_certain: bool) -> None:
+        if answer := await self._overlap.early_answer(at, is_certain=is_certain):
+            await self._overlap.stop(at)
+            await self._hear(answer, at, at, {})
 
-    async def _hear(self, hypotheses: Hypotheses, at: float, cues: Cues) -> None:
+    async def _hear(self, hypotheses: Hypotheses, began_at: float, at: float, cues: Cues) -> None:
         words = plain_words(hypotheses[0].text)
         if not words:  # The recogniser has thought better of it.
             self._hearing = None
             self._playback.postpone(at)
             return
-        hearing = self._hearing = self._hearing or self._begin_hearing(self._onset(at))
+        hearing = self._hearing = self._hearing or self._begin_hearing(began_at)
         hearing.hypotheses = hypotheses
         if words == hearing.words:
             return
         probe = await self._service.probe(Speech(at, hypotheses, self._overlap.item))
-        hearing.add(words, probe, at, cues, voiced=self._voice_since is not None)
-        self._last_sound = at
+        hearing.add(words, probe, at, cues, voiced=self._voice.is_voiced)
+        self._voice.words(at)
         self._plan(hearing)
         if hearing.plan.interrupts:
             await self._answer(hearing, at, hearing.plan.reason)
@@ -158,7 +176,7 @@ class Scheduler:
             question_name(self._expect),
             self._expect.get("type", ""),
             round(at - self._started_at, 3),
-            self._hears_voice,
+            self._voice.is_reported,
             tuple(self._earlier_pauses),
         )
         return Hearing(timed, at)
@@ -176,8 +194,15 @@ class Scheduler:
         plan = hearing.plan
         if plan.repeat is not None and (word := self._overlap.wording.echo(plan.repeat)):
             self._send({"type": "repeat", "turn": self.turn, "say": word})
-        kind, seconds = hearing.moments[-1].kind, round(plan.wait, 3)
-        self._send({"type": "wait", "turn": self.turn, "understood": kind, "seconds": seconds})
+        self._send(
+            {
+                "type": "wait",
+                "turn": self.turn,
+                "heard": hearing.hypotheses[0].text,
+                "understood": hearing.moments[-1].kind,
+                "seconds": round(self._wait(hearing), 3),
+            }
+        )
 
     async def _answer(self, hearing: Hearing, at: float, reason: Reason) -> None:
         timed, text = hearing.timed, hearing.hypotheses[0].text
@@ -191,16 +216,23 @@ class Scheduler:
             and reason not in DELIBERATE
             and reply.get("expect", {}).get("module") == self._expect.get("module")
         )
-        count = len(self._overlap.wording.sent)
-        answered = Answered(at, reason, count, text if is_open else "")
-        details = {"reason": reason, "waited": timed.waited, "heard": text, "words": count}
-        self._speak(reply, details, None if reason == "client" else answered)
+        sent = self._overlap.wording.sent
+        answered = Answered(at, reason, sent, text if is_open else "")
+        details = {
+            "reason": reason,
+            "waited": timed.waited,
+            "heard": text,
+            "words": len(sent.split()),
+        }
+        self._voice.next_turn()
+        self._speak(reply, self.turn + 1, details, None if reason == "client" else answered)
 
     def _speak(
-        self, reply: Reply, details: dict[str, Any], answered: Answered | None = None
+        self, reply: Reply, turn: int, details: dict[str, Any], answered: Answered | None = None
     ) -> None:
-        self.turn += 1
-        self._reply, self._hearing = reply, None
+        self.turn: int = turn
+        self._reply: Reply = reply
+        self._hearing = None
         self._expect: Mapping[str, Any] = reply.get("expect", {})
         self._playback: Playback = Playback(reply, self._clock(), reported=self._reports_playback)
         self._overlap: Overlap = Overlap(

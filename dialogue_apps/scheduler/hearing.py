@@ -37,7 +37,8 @@ class Hearing:
         kept = _common_length(self.words, words)
         start = self._time(at if self._resumed_at is None else self._resumed_at)
         confidence = self.hypotheses[0].confidence
-        self._append(MicroTurn(start, self._time(at), kept, words[kept:], confidence, *probe, cues))
+        end, kind, response = self._time(at), probe.kind, probe.response
+        self._append(MicroTurn(start, end, kept, words[kept:], confidence, kind, response, cues))
         self.words, self.quiet_since, self._resumed_at = words, at, at if voiced else None
 
     def _append(self, micro_turn: MicroTurn) -> None:

@@ -6,7 +6,7 @@ _SECONDS_PER_WORD = 0.4
 _LONGEST_PLAYBACK = 120
 """Beyond the estimate, for a client that starts a prompt and never says that it has finished."""
 _REACTION = 0.5
-"""Words noticed this early in a list's item were a reaction to the item before."""
+"""Words that start this soon after an item of a list are a reaction to it."""
 
 
 class Playback:
@@ -17,6 +17,8 @@ class Playback:
         self._ended_at: float | None = None
         self.sent_at, self.is_reported = at, reported
         self.position, self.since = 0, at
+        self.is_last = bool(reply.get("ended"))
+        self._starts: dict[int, float] = {}
 
     @property
     def is_playing(self) -> bool:
@@ -42,6 +44,7 @@ class Playback:
         if self._ended_at is None:
             self.is_reported = True
             self.position, self.since = min(position, len(self._prompts) - 1), at
+            self._starts[self.position] = at
 
     def end(self, at: float) -> None:
         if self._ended_at is None:
@@ -52,6 +55,10 @@ class Playback:
         self._ended_at = max(at, self._ended_at or at)
 
     def item_at(self, at: float) -> int | None:
-        """The item of a spoken list that a caller who starts talking now is pointing at."""
-        item: int | None = self._prompts[self.position].get("item")
-        return item - 1 if item and at - self.since < _REACTION else item
+        """The item of a spoken list that a caller who started talking then is pointing at."""
+        if self._ended_at is not None and at > self._ended_at + _REACTION:
+            return None
+        started = [position for position, since in self._starts.items() if since <= at]
+        position = max(started, default=0)
+        item: int | None = self._prompts[position].get("item")
+        return item - 1 if item and at - self._starts.get(position, at) < _REACTION else item

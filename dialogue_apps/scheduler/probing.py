@@ -14,10 +14,12 @@ from dialogue_apps.engine.state import State
 from dialogue_apps.engine.step import step
 from dialogue_apps.engine.understanding import Listener, Reading, Understood
 from dialogue_apps.flow.expressions import ExpressionError
+from dialogue_apps.language.turn_taking import plain_words
 from dialogue_apps.scheduler.service import UNKNOWN, Probe, question_name
 
 AskBackend = Callable[[BackendRequest], Awaitable[BackendResult]]
 
+_FILLER_WORDS = 2
 _NOTHING = Probe("nothing", "rejected")
 _DICTATING = Probe("dictating", "digits")
 
@@ -78,7 +80,7 @@ class Prober:
             if name in question.heard and not question.confirming:
                 continue
             mentions = self._listener.reader.mentions(name, text)
-            if mentions and not text[mentions[-1].end :].strip(" .,"):
+            if mentions and len(plain_words(text[mentions[-1].end :])) <= _FILLER_WORDS:
                 return True
         return False
 
@@ -88,7 +90,9 @@ class Prober:
         while result.request and script.flow.backends[result.request.backend].read_only:
             answer = await self._ask(result.request)
             result = step(script, result.state, answer, policy).after(result)
-        return Probe(self._kind(result, reading), _name_of(script, result))
+        return Probe(
+            self._kind(result, reading), _name_of(script, result), reading.intent == "agent"
+        )
 
     def _kind(self, result: Step, reading: Reading) -> Kind:
         happened = {event["type"] for event in result.events}

@@ -15,6 +15,8 @@ class Probe(NamedTuple):
     kind: Kind
     response: str = ""
     """Any short name for what would follow. Equal names should mean equal situations."""
+    is_urgent: bool = False
+    """The words mean the same at any question, as a request for a person does."""
 
 
 UNKNOWN = Probe("open")

@@ -53,7 +53,7 @@ class PlannerCaller(Caller):
 
     def _is_right(self, read_back: str) -> bool:
         if not self._errands:
-            return "done" in read_back or "end the call" in read_back
+            return "that is all" in read_back or "end the call" in read_back
         request = self._errands[0].request
         wanted = [f"{_VERBS[request['action']]} {speak(request['name'])}"]
         if "day" in request:

@@ -106,14 +106,12 @@ def test_a_call_started_over_http_can_be_streamed(server):
         assert call.say("friday")["ended"]
 
 
-def test_two_sockets_cannot_both_commit_a_turn(server):
+def test_a_socket_that_was_left_behind_cannot_take_a_turn_from_its_successor(server):
     app = shop(server)
-    with streaming(app) as first, streaming(app) as second:
-        second.partial("no")
-        first.say("yes")
-        second.send("end_of_turn", turn=1)
-        assert second.receive()["error"]["code"] == "key_conflict"
-    assert len(app.events("turn_taken")) == 1
+    with Served.start() as other, streaming(app) as old, streaming(app.through(other)) as new:
+        assert old.partial("no", end_of_turn=True)["error"]["code"] == "call_moved"
+        assert new.say("yes")["turn"] == 2
+    assert [event["nbest"][0][0] for event in app.events("turn_taken")] == ["yes"]
 
 
 def test_hanging_up_ends_the_call(server):

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from dialogue_apps.engine.inputs import BackendResult, Hypothesis, Speech
@@ -21,6 +23,7 @@ modules:
   b: {say: "{{ meal }} {{ day }} {{ people }}", end: true}
   sorry: {say: Please call later., end: true}
 """
+MIXED_AGENDA = re.sub(r" +(system|user): .*\n", "", EXAMPLES["agenda"].read_text())
 MENU = """
 variables: {colour: {type: choice, choices: [red, sky_blue]}}
 modules:
@@ -92,10 +95,7 @@ def test_choices_are_read_out_as_items_and_a_turn_may_point_at_one():
 
 
 def test_no_to_a_read_back_is_not_taken_for_an_intent_that_resembles_it():
-    flow = EXAMPLES["agenda"].read_text().replace("- nothing else", "- no thanks")
-    call = Talk(
-        flow.replace("      system: {initiative: system}\n      user: {initiative: user}\n", "")
-    )
+    call = Talk(MIXED_AGENDA.replace("- nothing else", "- no thanks"))
     call.say("add the dentist tomorrow from nine to ten")
     assert call.say("no").startswith("Sorry about that.")
 
@@ -120,3 +120,31 @@ def test_conflicts_hold_both_ways_and_only_while_the_hours_overlap(example, firs
             }
             found = PLANNERS[example].clash({held: night}, request)
             assert found == (held if clash and overlaps else None)
+
+
+@pytest.mark.parametrize("leaving", ["that's all", "I'm done"])
+def test_leaving_at_a_read_back_confirms_nothing(leaving):
+    call = Talk(MIXED_AGENDA)
+    call.say("add the dentist tomorrow from nine to ten")
+    assert call.say(leaving) == "Goodbye."
+    assert not call.events("task_completed")
+
+
+def test_a_forms_read_back_is_for_its_values_and_not_its_intents():
+    assert Talk(MIXED_AGENDA).say("list my events").startswith("The agenda is empty.")
+
+
+def test_an_objection_that_may_quote_a_secret_in_its_address_is_hidden():
+    flow = TABLE.replace("/free", "/{{ card }}").replace(
+        "variables: {", "variables: {card: {type: text, sensitive: true, default: X99}, "
+    )
+    call, _ = talk(lambda _: {"objection": "Card X99 is blocked."}, flow)
+    assert "X99" in call.say("lunch")
+    assert "X99" not in str(call.call.log)
+
+
+def test_an_item_picked_from_a_sensitive_list_is_sensitive():
+    listed = "variables: {mine: {type: data, sensitive: true, default: [sky_blue]}, "
+    call = Talk(MENU.replace("variables: {", listed).replace("read_out: colour", "read_out: mine"))
+    assert call.say("sky blue") == "sky_blue"
+    assert "sky" not in str(call.call.log)

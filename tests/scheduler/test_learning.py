@@ -133,3 +133,10 @@ def test_a_policy_is_replaced_only_by_a_better_one(timed_calls):
     assert first == train(timed_calls, [LEARNED])
     assert improve(SchedulerPolicy(first), timed_calls, [LEARNED]) is None
     assert improve(SchedulerPolicy(), Experience(), [LEARNED]) is None
+
+
+def test_the_papers_policy_is_not_published_again_for_the_same_calls(timed_calls):
+    experience, users = Experience(timed_calls.gaps, episodes(4)), [Timing(features="paper")]
+    first = improve(SchedulerPolicy(), experience, users)
+    assert first["paper"]
+    assert improve(SchedulerPolicy(first), experience, users) is None

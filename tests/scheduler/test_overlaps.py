@@ -1,3 +1,5 @@
+import pytest
+
 from learning.simulators.hosting import run_now
 from tests.voices import Voice
 
@@ -79,14 +81,100 @@ def test_the_tail_of_an_answer_does_not_answer_the_next_question():
     assert voice.answer()["heard"] == "no"
 
 
-def test_a_caller_who_insists_is_heard():
+def test_a_request_for_a_person_is_heard_even_in_a_tail():
     voice = Voice(TWO_QUESTIONS, pause=0.4)
     voice.say("yes")
     voice.answer()
     voice.play()
-    voice.say("oh wait I want to speak to a person")
+    voice.say("I want to speak to a person")
     assert voice.sent("stop")
     assert "nobody I can transfer you to" in voice.answer()["say"]
+
+
+@pytest.mark.parametrize(
+    "tail", ["yes that would be really great thanks", "no sorry I mean not that day"]
+)
+def test_a_tail_of_any_length_is_no_answer_and_a_question_that_it_drowned_is_asked_again(tail):
+    voice = Voice(TWO_QUESTIONS, pause=0.4)
+    voice.say("yes")
+    question = voice.answer()
+    voice.say(tail)
+    voice.wait(1.1)
+    assert (voice.turn, voice.reply["reason"], voice.reply["say"]) == (2, "again", question["say"])
+    assert voice.call.state.variables["second"] is None
+    assert voice.sent("ignored")[0]["reason"] == "tail"
+
+
+@pytest.mark.parametrize("delay", [0.3, 1.1])
+@pytest.mark.parametrize("turn", [1, 2])
+def test_a_final_result_that_repeats_the_answered_words_is_nothing_new(delay, turn):
+    voice = Voice(TWO_QUESTIONS, pause=0.4)
+    voice.say("no thank you")
+    voice.answer()
+    voice.play()
+    voice.wait(delay)
+    voice.hear("No, thank-you.", turn=turn)
+    voice.wait(2)
+    assert (voice.turn, voice.sent("stop"), voice.events("caller_went_on")) == (2, [], [])
+
+
+def test_noise_that_began_with_the_prompt_does_not_deafen_the_call():
+    voice = Voice(TWO_QUESTIONS, pause=0.4)
+    voice.say("yes")
+    voice.answer()
+    voice.play()
+    voice.scheduler.sound(voice.now + 0.3)
+    voice.wait(2)
+    voice.played()
+    voice.say("yes please")
+    assert voice.answer()["heard"] == "yes please"
+    assert not voice.events("caller_went_on")
+
+
+def test_a_revised_backchannel_does_not_swallow_the_answer():
+    voice = Voice(TWO_QUESTIONS)
+    voice.play(0)
+    voice.say("uh huh")
+    voice.wait(3)
+    voice.played()
+    voice.hear("Uh-huh, nope.")
+    assert voice.answer()["heard"] == "nope."
+
+
+def test_an_early_answer_survives_its_final_result():
+    voice = Voice(TWO_QUESTIONS)
+    voice.play(1)
+    voice.say("yes")
+    voice.wait(1.1)
+    voice.hear("Yes.")
+    voice.played()
+    assert voice.answer()["heard"] == "yes"
+
+
+def test_the_clients_end_of_turn_makes_a_yes_over_the_question_its_answer():
+    for prompt, turn in ((0, 1), (1, 2)):
+        voice = Voice(TWO_QUESTIONS)
+        voice.play(prompt)
+        voice.say("yes")
+        run_now(voice.scheduler.end_of_turn(1, voice.now))
+        assert voice.turn == turn
+
+
+def test_the_rest_of_a_secret_stays_hidden_if_it_runs_into_the_next_question():
+    voice = Voice("""
+        variables: {address: {type: text, sensitive: true}, sure: boolean}
+        modules:
+          a: {ask: "Your address?", into: address, next: b}
+          b: {ask: "Is that all for today?", into: sure, next: c}
+          c: {end: true}
+    """)
+    voice.say("my address is")
+    voice.answer()
+    voice.play()
+    voice.wait(1.2)
+    voice.say("twelve acacia avenue")
+    voice.answer()
+    assert "acacia" not in str(voice.call.log)
 
 
 def test_a_sentence_that_was_cut_short_is_joined_up():
@@ -142,3 +230,25 @@ def test_a_backchannel_over_a_list_picks_nothing():
     voice.wait(0.8)
     voice.say("uh-huh")
     assert not voice.sent("stop")
+
+
+def test_a_lagging_recogniser_still_picks_the_item_at_which_the_voice_began():
+    voice = Voice(LIST)
+    voice.play(2)
+    voice.wait(2)
+    voice.play(3)
+    voice.wait(0.3)
+    voice.scheduler.sound(voice.now)
+    voice.wait(0.3)
+    voice.scheduler.silence(voice.now, {})
+    voice.say("yes")
+    assert voice.answer()["say"] == "2030-03-14"
+
+
+def test_the_last_item_can_be_picked_just_after_the_list():
+    voice = Voice(LIST)
+    voice.play(3)
+    voice.wait(2)
+    voice.played()
+    voice.say("that one")
+    assert voice.answer()["say"] == "2030-03-19"

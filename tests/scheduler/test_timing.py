@@ -157,7 +157,7 @@ def test_a_final_result_updates_the_confidence_without_restarting_the_wait():
 
 def test_the_handcrafted_strategy_interrupts_a_caller_it_cannot_follow():
     voice = agenda(strategy="handcrafted")
-    assert voice.say("well the thing about all this is that my sister always said") == 8
+    assert voice.say("well my sister came round with her two boys and their dog") == 8
     assert voice.reply["reason"] == "lost"
 
 
@@ -261,3 +261,23 @@ def test_whatever_a_client_sends_each_turn_is_committed_once_and_the_call_ends(s
     assert turns == [reply["turn"] - 1 for reply in voice.sent("speak")[1:]]
     assert turns == list(range(1, len(turns) + 1))
     assert all(message["seconds"] <= 3 for message in voice.sent("wait"))
+
+
+def test_words_that_lag_behind_the_voice_detector_are_waited_for():
+    voice = Voice(YES_OR_NO, strategy="learned")
+    voice.scheduler.sound(voice.now)
+    voice.wait(0.6)
+    voice.hear("yes")
+    voice.scheduler.silence(voice.now, {})
+    voice.wait(0.4)
+    voice.hear("yes actually no", turn=1)
+    assert voice.answer()["say"] == "Got false."
+
+
+def test_a_filler_in_a_corrected_number_is_not_its_end():
+    voice = Voice(ASK.format("{type: digits, length: 10}", ", confirm: always"))
+    voice.say("five five five zero one zero four four two one")
+    voice.answer()
+    voice.played()
+    voice.say("no it's four one five um")
+    assert voice.sent("wait")[-1]["understood"] == "dictating"

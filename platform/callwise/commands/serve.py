@@ -79,6 +79,8 @@ def _run(
         log_config=None,
         server_header=False,
         timeout_keep_alive=75,
+        ws_ping_interval=5,  # A dead socket must not go on reporting silence for long.
+        ws_ping_timeout=10,
         ws_max_size=2 * MAX_BODY_BYTES,
         ws_per_message_deflate=False,  # Messages are tiny, and each stream would hold a compressor.
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,

@@ -48,26 +48,24 @@ class SchedulerPolicy:
             raise ValueError(f"This policy has format {data['format']}: upgrade callwise.")
         data = data or {}
         self.pauses = PauseModel(data.get("pauses"))
-        self.stakes: Mapping[str, Sequence[float]] = data.get("stakes", {})
+        self._stakes: Mapping[str, Sequence[float]] = data.get("stakes", {})
         self.paper = PaperValues(data.get("paper", {}))
 
     def plan(self, moment: Moment, cut_in: float, ceiling: float, *, interrupt: bool) -> Plan:
         """`cut_in` is the price of a false cut-in, in seconds of delay."""
-        price = cut_in
-        if known := self.stakes.get(situation_of(moment)):
-            stake, error = known
-            if interrupt and is_worth_interrupting(stake + penalty(moment.kind, cut_in), error):
-                return Plan.interrupting(moment.kind)
-            price += max(stake, 0) / (1 + (error / _USUAL_STAKE) ** 2)
+        if interrupt and self.interrupts(moment, cut_in):
+            return Plan.interrupting(moment.kind)
+        stake, error = self.stake(moment)
+        price = cut_in + max(stake, 0) / (1 + (error / _USUAL_STAKE) ** 2)
         return Plan(self.pauses.forecast(moment).wait(price, ceiling))
 
-    def interruptions(self, cut_in: float) -> set[str]:
-        """The situations in which it speaks at once."""
-        return {
-            situation
-            for situation, (stake, error) in self.stakes.items()
-            if is_worth_interrupting(stake + penalty(situation.split()[0], cut_in), error)
-        }
+    def stake(self, moment: Moment) -> Sequence[float]:
+        """In seconds, with its standard error."""
+        return self._stakes.get(situation_of(moment), (0, math.inf))
+
+    def interrupts(self, moment: Moment, cut_in: float) -> bool:
+        stake, error = self.stake(moment)
+        return is_worth_interrupting(stake + penalty(moment.kind, cut_in), error)
 
 
 def situation_of(moment: Moment) -> str:

@@ -174,7 +174,7 @@ export class Call extends EventTarget {
     }
   }
 
-  // The server says nothing about words that it passes over, as during a required prompt.
+  // Words that the server has ignored may yet count, as an early answer does.
   #checkHeard() {
     if (this.#isHeard || !this.#isLive || this.#typing.isHolding) return;
     this.#typing.setAside();

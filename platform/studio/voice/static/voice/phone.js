@@ -77,6 +77,7 @@ function showReply(reply) {
   if (reply.heard) draft.classList.remove("draft");
   else draft?.remove();
   draft = null;
+  if (reply.reason === "again") return void add("note", "You talked over the question, so it is asked again.");
   if (reply.isResumed) return void add("note", "Reconnected. Anything unanswered must be said again.");
   if (reply.reason === "timeout") add("note", "Nothing was said");
   if (reply.say) add("app", reply.say);
