@@ -39,7 +39,6 @@ from learning.simulators.recogniser import Recogniser, Vocabulary
 from learning.simulators.running import caller_for
 
 _INTERVAL = 0.25
-_WARM_UP = 3
 
 
 @dataclass
@@ -133,9 +132,9 @@ class Call:
         await self._socket.send_str(orjson.dumps({"type": kind, **fields}).decode())
 
 
-async def keep_calling(run: Run, session: aiohttp.ClientSession, seed: str) -> None:
+async def keep_calling(run: Run, session: aiohttp.ClientSession, seed: str, ramp: float) -> None:
     random = Random(seed)
-    await asyncio.sleep(random.uniform(0, _WARM_UP - 1))
+    await asyncio.sleep(random.uniform(0, ramp))
     due = time.perf_counter()
     while True:
         async with session.ws_connect(run.address.format(random.getrandbits(60))) as socket:
@@ -148,13 +147,13 @@ async def keep_calling(run: Run, session: aiohttp.ClientSession, seed: str) -> N
 
 
 async def measure(run: Run, server: Server, options: argparse.Namespace) -> dict[str, Any]:
-    process = psutil.Process(server.process.pid)
+    process, warm_up = psutil.Process(server.process.pid), options.seconds / 3
     async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as session:
         lines = [
-            asyncio.create_task(keep_calling(run, session, f"{options.seed}:{line}"))
+            asyncio.create_task(keep_calling(run, session, f"{options.seed}:{line}", warm_up / 2))
             for line in range(options.calls)
         ]
-        await asyncio.sleep(_WARM_UP)
+        await asyncio.sleep(warm_up)
         run.is_measuring, cpu = True, sum(process.cpu_times()[:2])
         await asyncio.sleep(options.seconds)
         run.is_measuring, cpu = False, sum(process.cpu_times()[:2]) - cpu

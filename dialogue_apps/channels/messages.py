@@ -44,7 +44,7 @@ class Sound(Message):
 class Silence(Message):
     seconds: float = Field(default=0, ge=0, le=30)
     """How long it has already lasted."""
-    cues: Cues = {}
+    cues: Cues = Field(default_factory=dict)
 
     async def deliver(self, scheduler: Scheduler, at: float) -> None:
         scheduler.silence(at - self.seconds, self.cues)
@@ -61,7 +61,7 @@ class InTurn(Message):
 
 class Partial(InTurn, bodies.Recognised):
     end_of_turn: StrictBool = False
-    cues: Cues = {}
+    cues: Cues = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _has_words(self) -> Self:
