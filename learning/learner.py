@@ -15,10 +15,11 @@ from learning.cbrl_policy import CbrlFit
 from learning.digests import BATCH_CALLS, Digest, Recipe
 from learning.episodes import FACT, Episodes, merge
 from learning.inference import tallies
-from learning.inference.comparisons import compare_rewards
+from learning.inference.comparisons import compare, compare_rewards
 from learning.inference.gain import gains
 from learning.inference.safety import absurd_rewards, harmful_arms, mismatched_arms
-from learning.inference.tallies import Tally, add_up, tally_points
+from learning.inference.sequences import ERROR_RATE
+from learning.inference.tallies import COMPLETION, Tally, add_up, tally_points
 from learning.results import ArmResult, PointResult, Results
 from learning.trends import Timeline
 
@@ -146,6 +147,9 @@ class Lesson:
             traffic=timeline.traffic(total),
             overall=overall,
             contexts=contexts,
+            completion=compare(current, COMPLETION, ERROR_RATE)
+            if COMPLETION in current.series
+            else None,
             since=since,
             until=until,
             has_changed=name in self._effects.changes,

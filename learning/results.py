@@ -32,6 +32,7 @@ class PointResult(BaseModel):
     situations: list[Situation]
     overall: Comparison
     contexts: dict[str, Comparison]
+    completion: Comparison | None = None
     since: float
     until: float
     """The period that the comparisons cover."""

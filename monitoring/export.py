@@ -1,13 +1,18 @@
-"""The call log as rows."""
+"""The call log and the pages' tables, as rows that a spreadsheet will not run."""
 
-from collections.abc import Iterator
+import csv
+from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 import orjson
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
 
 from dialogue_apps.calls.history import all_calls
 from dialogue_apps.calls.models import Environment
+from dialogue_apps.engine.outputs import Refused
+from monitoring.sheets import Table
 
 _OWN_COLUMNS = (
     *("call", "channel", "version", "snapshot", "caller", "at", "type", "module", "text"),
@@ -43,6 +48,20 @@ def _derived(event: dict[str, Any]) -> dict[str, Any]:
 def as_csv_row(row: dict[str, Any]) -> list[Any]:
     details = {name: value for name, value in row.items() if name not in _OWN_COLUMNS}
     return [_cell(value) for value in (*map(row.get, _OWN_COLUMNS), details or None)]
+
+
+def csv_response(app: str, tables: Mapping[str, Table], name: str) -> HttpResponse:
+    if name not in tables:
+        message = f"There is no table '{name[:100]}'. The tables are: {', '.join(tables)}."
+        raise Refused("not_found", message)
+    disposition = content_disposition_header(True, f"{app}-{name}.csv") or ""
+    response = HttpResponse(
+        content_type="text/csv; charset=utf-8", headers={"Content-Disposition": disposition}
+    )
+    response.write("\ufeff")  # Without it, Excel guesses another encoding.
+    rows = [tables[name].keys, *(record.values() for record in tables[name].records())]
+    csv.writer(response).writerows(map(_cell, row) for row in rows)
+    return response
 
 
 def _cell(value: Any) -> Any:

@@ -23,6 +23,7 @@ class Overview:
     report: PointsReport
     results: Results
     settings: CommonSettings
+    lineups: dict[str, Lineup]
 
 
 def overview(environment_id: int) -> Overview:
@@ -45,7 +46,7 @@ def overview(environment_id: int) -> Overview:
         gains=results.gains,
         points=report_points(lineups, settings, results, policy),
     )
-    return Overview(report, results, settings)
+    return Overview(report, results, settings, lineups)
 
 
 def control_log(environment_id: int) -> ControlsReport:

@@ -1,7 +1,7 @@
 """The shapes of the reporting API's answers."""
 
-from datetime import datetime
-from typing import Literal
+from datetime import date, datetime
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -101,3 +101,12 @@ class ControlsReport(Report):
     snapshot: int | None = None
     controls: list[LoggedControl]
     """The latest hundred, oldest first."""
+
+
+class TablesReport(Report):
+    sandbox: bool
+    first_day: date
+    last_day: date
+    time_zone: str
+    tables: dict[str, list[dict[str, Any]]]
+    """By name, each table's rows."""

@@ -1,5 +1,7 @@
 """Verdicts and gains in words, for the page and the terminal."""
 
+import json
+
 from learning.inference.gain import Gain
 from monitoring.reports import ContextReport, PointReport
 
@@ -47,3 +49,8 @@ def gain_in_words(gain: Gain) -> str:
 def amount(value: float | None, sign: str = "") -> str:
     """Three significant digits, with no exponent at ordinary sizes."""
     return f"{float(f'{value or 0:.3g}'):{sign},.12g}"
+
+
+def order(**fields: str | None) -> str:
+    """A control, as a button's value."""
+    return json.dumps({name: value for name, value in fields.items() if value is not None})

@@ -4,10 +4,12 @@ from monitoring import api, pages
 
 urlpatterns = [
     path("", pages.home, name="home"),
-    path("apps/<slug:name>/", pages.app_page, name="app"),
-    path("apps/<slug:name>/results", pages.app_results, name="app_results"),
+    path("apps/<slug:name>/", pages.section_page, name="app"),
+    path("apps/<slug:name>/control", pages.control, name="control"),
     path("apps/<slug:name>/chat-token", pages.chat_token, name="chat_token"),
+    path("apps/<slug:name>/<slug:section>/", pages.section_page, name="section"),
     path("api/v1/apps/<str:app>/points", api.points),
     path("api/v1/apps/<str:app>/controls", api.controls),
+    path("api/v1/apps/<str:app>/reports/<str:section>", api.report),
     re_path("^api/", api.not_found),
 ]

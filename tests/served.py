@@ -14,6 +14,7 @@ from dialogue_apps.calls.models import Environment
 from dialogue_apps.flow.loading import load_settings
 from learning import updating
 from learning.models import Update
+from monitoring.rollups.folding import fold
 from studio.publishing import publish
 from tests.flows import load, without_holdout
 
@@ -83,6 +84,16 @@ class AppClient:
         """Does what the worker would do, `after` seconds from now."""
         Update.objects.update(seconds=0)
         updating.update(self.environment, time.time() + after)
+        self.count()
+
+    def count(self):
+        while fold(self.environment):
+            pass
+
+    def tables(self, page, **query):
+        response = self.send(f"reports/{page}", "GET", params=query)
+        assert response.status_code == 200, response.text
+        return response.json()["tables"]
 
     def events(self, kind):
         entries = (entry for call in all_calls(self.environment_id) for entry in call.entries)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce
+from itertools import islice
 from operator import or_
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from django.db import connection
 from django.db.models import Count, Exists, F, OuterRef, Q
 
 from dialogue_apps.calls.models import Call, Environment
-from dialogue_apps.calls.models.log import UNREAD
+from dialogue_apps.calls.models.log import UNCOUNTED, UNREAD
 from dialogue_apps.engine.outputs import Event
 
 _PAGE = 1_000
@@ -76,10 +77,26 @@ def read_calls(ids: Sequence[int]) -> list[CallLog]:
 
 
 def mark_read(calls: Sequence[CallLog]) -> None:
-    """An entry that came since they were read leaves its call unread."""
+    _mark("entries_read", calls)
+
+
+def uncounted_calls(environment_id: int, most: int, recount_from: int | None) -> dict[int, int]:
+    """By id, how many of each call's entries are in the roll-ups. In a recount, none are."""
+    if recount_from is None:
+        calls = Call.objects.filter(UNCOUNTED, environment_id=environment_id)
+        return dict(calls.values_list("id", "entries_counted")[:most])
+    return dict.fromkeys(islice(_ids_in_order(environment_id, recount_from), most), 0)
+
+
+def mark_counted(calls: Sequence[CallLog]) -> None:
+    _mark("entries_counted", calls)
+
+
+def _mark(column: str, calls: Sequence[CallLog]) -> None:
+    """An entry that came since they were read leaves its call to be read again."""
     with connection.cursor() as cursor:
         cursor.executemany(
-            "UPDATE calls_call SET entries_read = %s WHERE id = %s",
+            f"UPDATE calls_call SET {column} = %s WHERE id = %s",
             [(len(call.entries), call.id) for call in sorted(calls)],
         )
 
@@ -90,9 +107,14 @@ def mark_all_unread(environment_id: int) -> None:
 
 def all_calls(environment_id: int) -> Iterator[CallLog]:
     """In the order in which they were opened."""
-    last = 0
+    ids = _ids_in_order(environment_id, 0)
+    while page := list(islice(ids, _PAGE)):
+        yield from read_calls(page)
+
+
+def _ids_in_order(environment_id: int, first: int) -> Iterator[int]:
     # Filtering in Python lets the database walk its primary key instead of sorting every page.
     rows = Call.objects.order_by("id").values_list("id", "environment_id")
-    while page := list(rows.filter(id__gt=last)[:_PAGE]):
-        last = page[-1][0]
-        yield from read_calls([call for call, owner in page if owner == environment_id])
+    while page := list(rows.filter(id__gte=first)[:_PAGE]):
+        first = page[-1][0] + 1
+        yield from (call for call, owner in page if owner == environment_id)

@@ -21,6 +21,7 @@ FACT = np.dtype(
         ("reward", "<f8"),
         ("holdout", "<f8"),  # The chance that the call had of being held out.
         ("held_out", "?"),
+        ("resolved", "?"),
         ("caller", "<i8"),  # Equal for one caller's calls; zero if unknown.
     ]
 )

@@ -34,7 +34,7 @@ class _Reader:
         self.calls: list[tuple[int, float]] = []
         self.decisions: list[tuple[int, float, int, int]] = []
         self.rewards: list[tuple[int, float, float, int]] = []
-        self.facts: list[tuple[int, float, float, float, bool, int]] = []
+        self.facts: list[tuple[int, float, float, float, bool, bool, int]] = []
         self.built_in: list[tuple[float, ...]] = []
         self.reported: dict[str, list[tuple[int, float]]] = defaultdict(list)
         # Equal entries share their events, so a choice can be looked up by identity.
@@ -68,13 +68,13 @@ class _Reader:
             return
         started_at, start = log[0][0], latest.get("call_started", {})
         total, held_out = sum(reward[2] for reward in given), start.get("held_out", False)
-        self.facts.append((rank, started_at, total, start.get("holdout", 0), held_out, caller))
+        outcome, share = latest.get("outcome_marked", {}).get("outcome"), start.get("holdout", 0)
+        self.facts.append((rank, started_at, total, share, held_out, outcome == "resolved", caller))
         if held_out:
             return
         self.calls.append((rank, started_at))
         self.decisions += chosen
         self.rewards += given
-        outcome = latest.get("outcome_marked", {}).get("outcome")
         flags = (outcome == "resolved", outcome == "transferred", outcome == "failed")
         duration = (ended_at or log[-1][0]) - started_at
         self.built_in.append((*flags, ending == "hangup", duration, turns, rejections))

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
 from callwise_client.policy import split_arm
-from learning.episodes import sum_by
+from learning.episodes import Floats, sum_by
+from learning.inference.comparisons import Difference
 from learning.inference.pairs import centred_on_earlier
 from learning.inference.sequences import ERROR_RATE, boundary
 from learning.inference.tallies import Tally
@@ -36,6 +37,9 @@ class Gain(BaseModel):
     gain: float | None
     """Reward per call, over that of the held-out calls."""
     interval: tuple[float, float] | None
+    completed: float | None = None
+    """How many more calls were resolved than would have been on the defaults."""
+    completed_interval: tuple[float, float] | None = None
 
 
 def gains(facts: NDArray[np.void], tallies: Mapping[str, Tally]) -> list[Gain]:
@@ -70,30 +74,38 @@ def _changes(point: str, tally: Tally) -> Iterator[tuple[int, str, str]]:
 
 
 def _gain(number: int, defaults: dict[str, str], calls: NDArray[np.void]) -> Gain:
-    """The scores are those of `pairs`, for the two sides of the holdout."""
-    share, held_out, rewards = calls["holdout"], calls["held_out"], calls["reward"]
-    estimate = interval = None
-    centred = centred_on_earlier(rewards, np.arange(len(calls)))[1:]
-    scores = (share - held_out)[1:] * centred
-    noise = float(np.mean(centred**2)) if len(centred) else 0
-    if noise and min(held_out.sum(), (~held_out).sum()) >= _MIN_HELD_OUT:
-        # A caller's calls all fall on one side, so they are one unit.
-        callers = calls["caller"][1:]
-        by_caller = sum_by(
-            np.unique(callers[callers != 0], return_inverse=True)[1], scores[callers != 0], 0
-        )
-        squares = float(by_caller @ by_caller + (scores[callers == 0] ** 2).sum())
-        weight = float((share * (1 - share))[1:].sum())
-        reach = float(boundary(np.array(max(squares, noise * weight)), noise, ERROR_RATE)) / weight
-        estimate = float(scores.sum()) / weight
-        interval = (estimate - reach, estimate + reach)
+    held_out = int(calls["held_out"].sum())
+    reward, completed = (_lead(calls, calls[name] * 1.0) for name in ("reward", "resolved"))
+    extra = completed and tuple(round(end * (len(calls) - held_out)) for end in completed)
     return Gain(
         baseline=number,
         defaults={point: split_arm(arm)[0] for point, arm in defaults.items()},
         since=datetime.fromtimestamp(calls["started_at"][0], UTC),
         until=datetime.fromtimestamp(calls["started_at"][-1], UTC),
         calls=len(calls),
-        held_out=int(held_out.sum()),
-        gain=estimate,
-        interval=interval,
+        held_out=held_out,
+        gain=reward[0] if reward else None,
+        interval=reward[1:] if reward else None,
+        completed=extra[0] if extra else None,
+        completed_interval=(extra[1], extra[2]) if extra else None,
     )
+
+
+def _lead(calls: NDArray[np.void], values: Floats) -> Difference | None:
+    """Per call. The scores are those of `pairs`, for the two sides of the holdout."""
+    share, held_out = calls["holdout"], calls["held_out"]
+    centred = centred_on_earlier(values, np.arange(len(calls)))[1:]
+    scores = (share - held_out)[1:] * centred
+    noise = float(np.mean(centred**2)) if len(centred) else 0
+    if not noise or min(held_out.sum(), (~held_out).sum()) < _MIN_HELD_OUT:
+        return None
+    # A caller's calls all fall on one side, so they are one unit.
+    callers = calls["caller"][1:]
+    by_caller = sum_by(
+        np.unique(callers[callers != 0], return_inverse=True)[1], scores[callers != 0], 0
+    )
+    squares = float(by_caller @ by_caller + (scores[callers == 0] ** 2).sum())
+    weight = float((share * (1 - share))[1:].sum())
+    reach = float(boundary(np.array(max(squares, noise * weight)), noise, ERROR_RATE)) / weight
+    estimate = float(scores.sum()) / weight
+    return Difference(estimate, estimate - reach, estimate + reach)

@@ -18,6 +18,7 @@ DECISIONS, CALLS, REWARD, EXPECTED, EXPECTED_VARIANCE = range(5)
 Series = tuple[str, str]
 """A KPI's name, or "" for the reward; and a context such as "plan = pro", or "" for all calls."""
 OVERALL: Series = ("", "")
+COMPLETION: Series = ("resolved", "")
 
 _MOST_VALUES = 12
 _MOST_CONTEXT_CELLS = 5_000
@@ -51,7 +52,7 @@ def _tally(episodes: Episodes, point: PointLog, rewards: Floats, kpis: Collectio
     series = {OVERALL: rewards}
     for context, is_member in _contexts(point):
         series["", context] = np.where(is_member[point.menu], rewards, np.nan)
-    for name in kpis:
+    for name in dict.fromkeys([*kpis, COMPLETION[0]]):
         if (kpi := episodes.kpis.get(name)) is not None and len(kpi):
             nearest = kpi[np.searchsorted(kpi["rank"], ranks).clip(max=len(kpi) - 1)]
             series[name, ""] = np.where(nearest["rank"] == ranks, nearest["value"], np.nan)

@@ -11,11 +11,12 @@ from dialogue_apps.calls.orders import Order
 from dialogue_apps.channels.answers import Error
 from dialogue_apps.channels.errors import STATUSES
 from dialogue_apps.channels.http import OPERATIONS, PREFIX
-from monitoring.reports import ControlsReport, PointsReport
+from monitoring.reports import ControlsReport, PointsReport, TablesReport
+from monitoring.scope import FILTERS
 
 
 def describe_api() -> dict[str, Any]:
-    models: list[type[BaseModel]] = [Error, PointsReport, ControlsReport, Order]
+    models: list[type[BaseModel]] = [Error, PointsReport, ControlsReport, Order, TablesReport]
     models += [model for operation in OPERATIONS for model in (operation.body, operation.answer)]
     _, schemas = models_json_schema(
         [(model, "validation") for model in models], ref_template="#/components/schemas/{model}"
@@ -34,6 +35,11 @@ def describe_api() -> dict[str, Any]:
         "post": _operation("controls", "control", "Pause, pin, freeze and so on", ControlsReport)
         | {"requestBody": {"required": True, **_content(Order)}},
     }
+    report = _operation("reports/{page}", "report", "A page's tables", TablesReport)
+    report["parameters"] += [
+        {"name": name, "in": "query", "schema": {"type": "string"}} for name in (*FILTERS, "csv")
+    ]
+    paths[PREFIX + "reports/{page}"] = {"get": report}
     health = {"200": {"description": "Taking calls"}, "503": {"description": "No database"}}
     paths["/healthz"] = {"get": {"operationId": "health", "security": [], "responses": health}}
     return {

@@ -14,12 +14,17 @@ from django.conf import settings
 TICK_SECONDS = 1
 
 logger = logging.getLogger(__name__)
-app = Celery("callwise", include=["learning.tasks"])
+app = Celery("callwise", include=["learning.tasks", "monitoring.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.beat_schedule = {
     "find work": {
         "task": "learning.tasks.find_work",
         "schedule": TICK_SECONDS,
+        "options": {"expires": 10 * TICK_SECONDS},
+    },
+    "count calls": {
+        "task": "monitoring.tasks.count_calls",
+        "schedule": 2 * TICK_SECONDS,
         "options": {"expires": 10 * TICK_SECONDS},
     },
     "prune the queue": {"task": "callwise.worker.prune_queue", "schedule": 60},

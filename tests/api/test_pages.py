@@ -15,7 +15,7 @@ def sign_in(server):
     return server.http.get(f"/sign-in/{create_link_token()}")
 
 
-@pytest.mark.parametrize("path", ["/", "/apps/bot/", "/apps/bot/results", "/apps/nope/"])
+@pytest.mark.parametrize("path", ["/", "/apps/bot/", "/apps/bot/points/", "/apps/nope/"])
 def test_pages_are_behind_sign_in_and_a_key_is_no_way_in(server, path):
     headers = {"Authorization": f"Bearer {server.external().key}"}
     assert server.http.get(path, headers=headers).url.path == "/sign-in/"
@@ -46,13 +46,14 @@ def test_the_chat_can_reach_the_sandbox_only(server):
 def test_the_charts_are_valid_plotly_and_show_the_logs_figures(server):
     app = server.external()
     sign_in(server)
-    assert "No live calls yet" in server.http.get("/apps/bot/results").json()["html"]
+    assert "No live calls yet" in server.http.get("/apps/bot/").text
     chosen = [app.decide(call) for call in range(50)]
     for call in range(50):
         app.post(f"calls/{call}/rewards", key="r", value=call // 25)
         app.post(f"calls/{call}/end")
     app.learn()
-    figures = server.http.get("/apps/bot/results").json()["figures"]
+    figures = server.http.get("/apps/bot/?part=sheet").json()["figures"]
+    figures |= server.http.get("/apps/bot/points/?part=sheet").json()["figures"]
     assert go.Figure(figures["reward"]).data[-1].y == (0, 1)
     assert go.Figure(figures["point-0"]).data[0].y == (
         chosen[:25].count("a") / 25,

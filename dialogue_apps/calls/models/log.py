@@ -6,6 +6,7 @@ from django.db.models import F, Q
 from dialogue_apps.calls.models.apps import Environment, Snapshot, Version
 
 UNREAD = Q(rank__isnull=False, entries_read__lt=F("entry_count"))
+UNCOUNTED = Q(entries_counted__lt=F("entry_count"))
 
 
 class Call(models.Model):
@@ -40,6 +41,8 @@ class Call(models.Model):
     """The call's place in the order of settling, from 0."""
     entries_read = models.PositiveIntegerField(db_default=0)
     """How many entries the worker has taken in."""
+    entries_counted = models.PositiveIntegerField(db_default=0)
+    """How many are in the roll-ups."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["environment", "name"], name="one_call_id")]
@@ -54,6 +57,8 @@ class Call(models.Model):
                 fields=["environment", "started_at"], condition=Q(rank=None), name="unsettled_calls"
             ),
             models.Index(fields=["environment", "rank"], condition=UNREAD, name="unread_calls"),
+            models.Index(fields=["environment"], condition=UNCOUNTED, name="uncounted_calls"),
+            models.Index(fields=["environment", "started_at"], name="calls_by_start"),
             models.Index(
                 fields=["environment", "rank"], condition=Q(streamed=True), name="streamed_calls"
             ),

@@ -60,9 +60,13 @@ def rebuild(options: Namespace) -> None:
     open_database()
     from dialogue_apps.calls.catalog import find_environment
     from learning import updating
+    from monitoring.rollups import folding
 
     environment = find_environment(options.app, sandbox=options.test)
     updating.rebuild(environment)
+    folding.recount(environment.id)
+    while folding.fold(environment):
+        pass
     print(f"Learned again from {count(environment.settled, 'settled call')}.")
 
 
