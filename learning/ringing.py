@@ -15,11 +15,13 @@ from dialogue_apps.engine.inputs import Input, Start
 from dialogue_apps.engine.outputs import Refused
 from dialogue_apps.flow.format import Flow
 from learning.simulators.caller import Caller, Heard
-from learning.simulators.running import caller_for
+from learning.simulators.running import caller_for, seconds_to_reply
 
 BUSY_CALLS = 6_000
 """Enough to learn from. After these, a trickle keeps the page alive without filling the disk."""
 _LINES = 8
+_HEAD_START = 200
+"""Seconds. Calls pass in virtual time, and must be over by now to settle."""
 
 logger = logging.getLogger(__name__)
 
@@ -44,7 +46,7 @@ def _calls_per_second(so_far: int) -> float:
 
 async def _call(switchboard: Switchboard, environment_id: int, caller: Caller) -> None:
     name, number = f"simulated-{secrets.token_hex(8)}", 0
-    turn: Input = Start(time.time(), caller.context())
+    turn: Input = Start(time.time() - _HEAD_START, caller.context())
     while True:
         request = Request(
             environment_id,
@@ -61,5 +63,7 @@ async def _call(switchboard: Switchboard, environment_id: int, caller: Caller) -
             return
         if answer["ended"]:
             return
-        turn = caller.reply(Heard(answer["prompts"], answer["expect"]), time.time())
+        turn = caller.reply(
+            Heard(answer["prompts"], answer["expect"]), turn.at + seconds_to_reply(answer["say"])
+        )
         number += 1

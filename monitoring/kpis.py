@@ -21,7 +21,9 @@ class Kpi(NamedTuple):
             own = (*path, "reported", self.name)
             return totals.mean(*own, of=totals.count(*own, "calls"))
         ended, is_share = totals.count(*path, "ended"), self.unit == "percent"
-        return totals.mean(*path, "kpi", self.name, of=ended, is_share=is_share)
+        mean = totals.mean(*path, "kpi", self.name, of=ended, is_share=is_share)
+        can_be_negative = self.name == "reward"
+        return mean if can_be_negative or mean.low is None else mean._replace(low=max(mean.low, 0))
 
 
 COMPLETION = Kpi("resolved", "Completion", "percent", 1)

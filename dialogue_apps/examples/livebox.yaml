@@ -56,6 +56,7 @@ modules:
   bypass:
     run: [at_home, has_internet, wants_technician]
     next: install
+    aim: find_out
     alternatives:
       home_first: {}
       technician_first: {run: [wants_technician, at_home, has_internet]}

@@ -29,6 +29,10 @@ def caller_for(flow: Flow, random: Random, at: float) -> Caller:
     return (LiveboxCaller if flow.name == "livebox" else Caller)(flow, random)
 
 
+def seconds_to_reply(said: str) -> float:
+    return _SECONDS_PER_WORD * len(said.split()) + _SECONDS_TO_ANSWER
+
+
 def start_of(number: int) -> float:
     return _FIRST_CALL_AT + number * _SECONDS_BETWEEN_CALLS
 
@@ -49,6 +53,6 @@ def simulate(rehearsal: Rehearsal, calls: int, seed: int) -> Iterator[Conversati
 def play(call: Conversation, caller: Caller) -> None:
     step = call.send(Start(call.state.at, caller.context()))
     while step.expect:
-        at = call.state.at + _SECONDS_PER_WORD * len(step.said.split()) + _SECONDS_TO_ANSWER
+        at = call.state.at + seconds_to_reply(step.said)
         heard = Heard([prompt.describe() for prompt in step.prompts], step.expect)
         step = call.send(caller.reply(heard, at))

@@ -1,9 +1,10 @@
 """The first page: how calls are going, what learning has earned and found, and what to try next."""
 
+from collections.abc import Collection
+from datetime import date
 from typing import Any
 
 from dialogue_apps.calls.models import Call
-from dialogue_apps.flow.format import Flow
 from learning.inference.gain import Gain
 from monitoring import charts, kpis, sentences
 from monitoring.findings import findings
@@ -45,7 +46,7 @@ def build(scope: Scope) -> Sheet:
             [finding._asdict() for finding in found],
         ),
         "gains": _gains(seen.report.gains),
-        "struggles": _struggles(scope),
+        "struggles": _struggles(scope, seen.lineups),
         "kpis": _kpis(now, before),
         "days": _days(daily),
     }
@@ -96,7 +97,7 @@ def _kpis(now: Totals, before: Totals) -> Table:
     return Table("Every KPI", columns, rows)
 
 
-def _days(daily: dict[Any, Totals]) -> Table:
+def _days(daily: dict[date, Totals]) -> Table:
     columns = [Column(kpi.name, kpi.title, kpi.unit) for kpi in kpis.HEADLINE]
     rows = [
         {"day": day, "calls": totals.count("calls")}
@@ -127,23 +128,20 @@ def _gains(gains: list[Gain]) -> Table:
     return Table("Gain over the defaults", columns, rows)
 
 
-def _struggles(scope: Scope) -> Table:
+def _struggles(scope: Scope, points: Collection[str]) -> Table:
     """Where the most calls are lost, and then where the most turns are wasted."""
     flow = scope.totals("flow")
-    modules = scope.settings.modules if isinstance(scope.settings, Flow) else {}
     rows: list[dict[str, Any]] = []
     for (module,), visits in flow.under("entered").items():
         lost = flow.count("ended", module, "hangup")
         misses = sum(flow.get("trouble", module, kind) for kind in ("rejections", "denials"))
         silences = flow.get("trouble", module, "timeouts")
         if visits >= _FEWEST_VISITS and (lost or misses or silences):
-            is_point = module not in modules or bool(modules[module].alternatives)
+            is_point = module in points
             rows.append(
                 {
                     "module": module,
-                    "link": scope.link("points", point=module)
-                    if is_point and (module in modules or not modules)
-                    else None,
+                    "link": scope.link("calls", module=module, ending="hangup" if lost else None),
                     "visits": round(visits),
                     "lost": lost,
                     "hangups": lost / visits,
@@ -158,8 +156,8 @@ def _struggles(scope: Scope) -> Table:
         Column("visits", "Visits", "count"),
         Column("lost", "Hang-ups", "count"),
         Column("hangups", "Of visits", "percent"),
-        Column("misses", "Misses a visit", "number"),
-        Column("silences", "Silences a visit", "number"),
+        Column("misses", "Not understood", "percent"),
+        Column("silences", "Silence", "percent"),
         Column("advice", "Next step"),
     ]
     return Table("Where callers struggle", columns, rows[:_MOST_STRUGGLES], "Nowhere, so far.")

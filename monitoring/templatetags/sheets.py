@@ -59,9 +59,10 @@ def table(context: template.Context, name: str, *, heading: bool = True) -> dict
 
 def _cell(row: Mapping[str, Any], column: Column) -> dict[str, Any]:
     unit = row.get("unit", column.unit) if column.unit == "number" else column.unit
-    low, high = (row.get(f"{column.key}_{end}") for end in ("low", "high"))
+    low, high = (row.get(f"{column.key}_{side}") for side in ("low", "high"))
+    start, end = shown(low, unit), shown(high, unit)
     return {
         "text": shown(row.get(column.key), unit),
-        "range": "" if low is None else f"{shown(low, unit)} to {shown(high, unit)}",
+        "range": "" if low is None or start == end else f"{start} to {end}",
         "is_number": unit not in ("text", "time"),
     }
