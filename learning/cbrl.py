@@ -32,8 +32,7 @@ class Values:
 
 def fit(episodes: Episodes, points: Sequence[PointLog], gamma: float, tau: float) -> list[Values]:
     returns = episodes.returns(gamma)
-    # Dividing tau by the spread gives the same weights whatever the unit of reward.
-    spread = (float(returns.std()) if len(returns) else 0) or 1
+    spread = spread_of(returns)
     own_returns = [returns[point.rows] for point in points]
     log_weights, previous = np.zeros(len(returns)), None
     for _ in range(MAX_ROUNDS):
@@ -42,11 +41,29 @@ def fit(episodes: Episodes, points: Sequence[PointLog], gamma: float, tau: float
         current = np.nan_to_num(np.concatenate([[], *(table.ravel() for table in tables)]))
         if previous is not None and np.all(np.abs(current - previous) <= TOLERANCE * spread):
             break
-        previous, shortfall = current, np.zeros(len(returns))
-        for point, q in zip(points, tables, strict=True):
-            shortfall[point.rows] = _shortfall(point, q)
-        log_weights = tau / spread * episodes.sum_of_later(shortfall, gamma)
+        previous = current
+        log_weights = log_weights_under(tables, episodes, points, gamma, tau / spread)
     return list(map(_values, points, tables, weights, own_returns))
+
+
+def spread_of(returns: Floats) -> float:
+    """Dividing tau by it gives the same weights whatever the unit of reward."""
+    return (float(returns.std()) if len(returns) else 0) or 1
+
+
+def log_weights_under(
+    tables: Sequence[Floats],
+    episodes: Episodes,
+    points: Sequence[PointLog],
+    gamma: float,
+    scaled_tau: float,
+) -> Floats:
+    """For each decision, given each point's table of Q."""
+    shortfall = np.zeros(len(episodes.decisions))
+    for point, q in zip(points, tables, strict=True):
+        shortfall[point.rows] = _shortfall(point, q)
+    # An arm with no data has no known disadvantage.
+    return scaled_tau * episodes.sum_of_later(np.nan_to_num(shortfall), gamma)
 
 
 def _weights(point: PointLog, log_weights: Floats) -> Floats:

@@ -24,6 +24,7 @@ class CbrlFit:
         points = split_by_point(episodes)
         returns = episodes.returns(settings.gamma)
         fitted = cbrl.fit(episodes, points, settings.gamma, settings.tau)
+        self.spread = cbrl.spread_of(returns)
         self._points = {
             point.name: (point, values, beliefs_from(values, _variance(returns[point.rows])))
             for point, values in zip(points, fitted, strict=True)

@@ -64,6 +64,7 @@ class Lesson:
             periods=timeline.periods(),
             points={name: self._point_result(name, timeline) for name in self._totals},
             gains=gains(self._facts, self._totals),
+            spread=self._cbrl.spread if self._totals else None,
             absurd_rewards=absurd_rewards(self._facts),
             kpis=sorted({kpi for t in self._totals.values() for kpi, _ in t.series if kpi}),
         )

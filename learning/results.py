@@ -60,6 +60,8 @@ class Results(BaseModel):
     periods: list[Period] = []
     points: dict[str, PointResult] = {}
     gains: list[Gain] = []
+    spread: float | None = None
+    """Of the returns behind CBRL's estimates. It scales CBRL's weights."""
     absurd_rewards: list[tuple[float, float]] = []
     """When each such call started, and its reward."""
     kpis: list[str] = []

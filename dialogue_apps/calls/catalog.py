@@ -39,10 +39,19 @@ def ensure_app(name: str) -> App:
 
 @transaction.atomic
 def publish_version(
-    name: str, settings: CommonSettings, source: bytes, intent_model: bytes | None = None
+    name: str,
+    settings: CommonSettings,
+    source: bytes,
+    intent_model: bytes | None = None,
+    replacing: int | None = None,
 ) -> tuple[Version, bool]:
-    """The version that new calls now start on, and whether it is new."""
+    """The version that new calls now start on, and whether it is new.
+
+    `replacing` is the number of the version that was edited, which must still be current.
+    """
     app, hosted = ensure_app(name), intent_model is not None
+    if replacing is not None:
+        check_current(app, replacing)
     if app.version and app.version.hosted and not hosted:
         raise Refused("hosted_app", f"'{name}' is hosted: its settings are in its flow.")
     was_external = not (app.version and app.version.hosted)
@@ -61,6 +70,15 @@ def publish_version(
     app.save(update_fields=["version"])
     app.environments.update(instructions=F("instructions") + 1)
     return app.version, True
+
+
+def check_current(app: App, number: int) -> None:
+    if app.version and app.version.number != number:
+        message = (
+            f"The flow is now at version {app.version.number}, not {number}, so nothing was "
+            "published. Reload the page and try again."
+        )
+        raise Refused("version_changed", message)
 
 
 def load_policy(snapshot_id: int | None) -> Policy:

@@ -12,7 +12,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q
 
 from dialogue_apps.calls.models import Call, Environment
 from dialogue_apps.calls.models.log import UNCOUNTED, UNREAD
-from dialogue_apps.engine.outputs import Event
+from dialogue_apps.engine.outputs import Event, Refused
 
 _PAGE = 1_000
 # Plain SQL: the ORM takes as long to build a long IN clause as the database takes to answer it.
@@ -74,6 +74,13 @@ def read_calls(ids: Sequence[int]) -> list[CallLog]:
         for call_id, at, events in cursor.fetchall():
             by_call[call_id].append((at, parse(events)))
     return [CallLog._make((*rows[call_id], by_call[call_id])) for call_id in ids]
+
+
+def find_call(environment_id: int, name: str) -> CallLog:
+    calls = Call.objects.filter(environment_id=environment_id, name=name)
+    if "\0" in name or not (ids := list(calls.values_list("id", flat=True))):
+        raise Refused("unknown_call", f"There is no call '{name[:128]}'.")
+    return read_calls(ids)[0]
 
 
 def mark_read(calls: Sequence[CallLog]) -> None:

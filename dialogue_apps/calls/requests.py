@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 from dialogue_apps.calls.secrecy import keyed_hash
-from dialogue_apps.engine.inputs import Decide, End, Expire, Input, Reward, StreamEvent
+from dialogue_apps.engine.inputs import Annotation, Decide, End, Expire, Input, Reward, StreamEvent
 from dialogue_apps.engine.outputs import Step
 
 
@@ -38,7 +38,7 @@ def answer_to(request: Request, step: Step, *, masked: bool = False) -> str:
         answer |= {"alternative": step.choice.alternative, "probability": step.choice.probability}
     elif isinstance(request.given, End | Expire):
         answer |= {"ended": True, "outcome": step.state.outcome}
-    elif not isinstance(request.given, Reward | StreamEvent):
+    elif not isinstance(request.given, Reward | StreamEvent | Annotation):
         answer |= step.reply(masked=masked)
     return orjson.dumps(answer).decode()
 

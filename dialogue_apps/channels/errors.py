@@ -26,6 +26,7 @@ STATUSES = {
     "limit_reached": 409,
     "no_flow": 409,
     "turn_out_of_order": 409,
+    "version_changed": 409,
     "body_too_large": 413,
     "invalid_request": 422,
     "unknown_reward": 422,

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 from callwise_client.turn_taking.timeline import TimedTurn
 from dialogue_apps.flow.modules import Outcome
 
+ErrorKind = Literal["noise", "recognition", "understanding"]
+
 
 class Hypothesis(NamedTuple):
     text: str
@@ -115,6 +117,28 @@ class BargeIn:
     played: float
 
 
+@dataclass(frozen=True, slots=True)
+class AnnotateTurn:
+    """Someone says what went wrong in a turn, or with None takes that back."""
+
+    turn: int
+    error: ErrorKind | None
+    by: str
+    at: float = 0
+    """A call's clock never runs backwards, so this leaves it, and all that it times, alone."""
+
+
+@dataclass(frozen=True, slots=True)
+class AnnotateCutIn:
+    """Someone says whether the Scheduler was right to end a turn when it did."""
+
+    turn: int
+    right: bool | None
+    by: str
+    at: float = 0
+
+
+Annotation = AnnotateTurn | AnnotateCutIn
 Turn = Speech | Keypad | Silence
 StreamEvent = Listen | WentOn | BargeIn
-Input = Start | Turn | BackendResult | Decide | Reward | End | Expire | StreamEvent
+Input = Start | Turn | BackendResult | Decide | Reward | End | Expire | StreamEvent | Annotation

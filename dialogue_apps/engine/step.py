@@ -2,7 +2,17 @@
 
 from callwise_client.policy import Policy
 from dialogue_apps.engine.hosted import advance
-from dialogue_apps.engine.inputs import Decide, End, Expire, Input, Reward, Start, StreamEvent
+from dialogue_apps.engine.inputs import (
+    AnnotateTurn,
+    Annotation,
+    Decide,
+    End,
+    Expire,
+    Input,
+    Reward,
+    Start,
+    StreamEvent,
+)
 from dialogue_apps.engine.ledger import Ledger
 from dialogue_apps.engine.outputs import Refused, Step
 from dialogue_apps.engine.script import Script
@@ -25,6 +35,8 @@ def step(program: Program, state: State, given: Input, policy: Policy) -> Step:
     is_hosted = isinstance(program, Script)
     if isinstance(given, Reward):
         _reward(ledger, given)
+    elif isinstance(given, Annotation):
+        _annotate(ledger, given)
     elif isinstance(given, End):
         _end(ledger, given, is_hosted)
     elif isinstance(given, Expire):
@@ -76,6 +88,15 @@ def _reward(ledger: Ledger, given: Reward) -> None:
         hint = suggestion(name, rewards) or " Send a 'value' with it."
         raise Refused("unknown_reward", f"The app has no reward named '{name}'.{hint}")
     ledger.reward(given.name, rewards[name] if given.value is None else given.value)
+
+
+def _annotate(ledger: Ledger, given: Annotation) -> None:
+    if not 1 <= given.turn <= ledger.state.turn:
+        raise Refused("not_found", f"The call has no turn {given.turn}.")
+    if isinstance(given, AnnotateTurn):
+        ledger.log("turn_annotated", turn=given.turn, error=given.error, by=given.by)
+    else:
+        ledger.log("cut_in_annotated", turn=given.turn, right=given.right, by=given.by)
 
 
 def _end(ledger: Ledger, given: End, is_hosted: bool) -> None:

@@ -1,6 +1,6 @@
 """The tabs of an app's pages, in order."""
 
-from monitoring.sections import flow, overview, points, turn_taking
+from monitoring.sections import calls, flow, overview, points, turn_taking
 from monitoring.sheets import Section
 
 SECTIONS = {
@@ -8,4 +8,5 @@ SECTIONS = {
     "flow": Section("Call flow", flow.build, flow.ASSETS),
     "points": Section("Design points", points.build),
     "turn-taking": Section("Turn-taking", turn_taking.build),
+    "calls": Section("Calls", calls.build, calls.ASSETS),
 }

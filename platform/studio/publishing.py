@@ -6,7 +6,7 @@ from dialogue_apps.compiling import compile_flow
 from dialogue_apps.flow.loading import CheckedFlow
 
 
-def publish(checked: CheckedFlow) -> tuple[Version, bool]:
+def publish(checked: CheckedFlow, replacing: int | None = None) -> tuple[Version, bool]:
     """Trains the flow's intents and makes it current. Also says whether anything changed."""
     intent_model = compile_flow(checked.flow).intents.to_bytes()
-    return publish_version(checked.flow.name, checked.flow, checked.source, intent_model)
+    return publish_version(checked.flow.name, checked.flow, checked.source, intent_model, replacing)
