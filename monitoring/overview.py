@@ -14,6 +14,7 @@ from dialogue_apps.flow.settings import CommonSettings
 from learning.models import Update
 from learning.results import Results
 from monitoring.alerts import alerts
+from monitoring.health.incidents import checked_alerts
 from monitoring.points import Lineup, lineups_of, report_points
 from monitoring.reports import ControlsReport, LoggedControl, PointsReport
 
@@ -42,7 +43,7 @@ def overview(environment_id: int) -> Overview:
         calls=results.calls,
         snapshot=environment.snapshot.number if environment.snapshot else None,
         frozen=orders.frozen,
-        alerts=list(alerts(results, orders, lineups, settings)),
+        alerts=[*checked_alerts(environment_id), *alerts(results, orders, lineups, settings)],
         gains=results.gains,
         points=report_points(lineups, settings, results, policy),
     )

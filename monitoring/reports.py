@@ -70,9 +70,23 @@ class PointReport(Report):
     alternatives: list[AlternativeReport] = []
 
 
+AlertKind = Literal[
+    "worker_stopped",
+    "stale_policy",
+    "rewards_stopped",
+    "traffic_mismatch",
+    "paused",
+    "all_paused",
+    "absurd_reward",
+    "unknown_kpi",
+]
+
+
 class Alert(Report):
-    kind: Literal["paused", "all_paused", "traffic_mismatch", "absurd_reward", "unknown_kpi"]
+    kind: AlertKind
     point: str | None = None
+    subject: str | None = None
+    """The alternative, KPI or call's start that tells it from others of its kind."""
     message: str
 
 

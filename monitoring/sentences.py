@@ -51,6 +51,14 @@ def amount(value: float | None, sign: str = "") -> str:
     return f"{float(f'{value or 0:.3g}'):{sign},.12g}"
 
 
+def duration(seconds: float) -> str:
+    """Roughly, in the largest unit of which there are at least two."""
+    for unit, length in (("days", 86_400), ("hours", 3_600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:,.0f} {unit}"
+    return f"{seconds:.0f} seconds"
+
+
 def order(**fields: str | None) -> str:
     """A control, as a button's value."""
     return json.dumps({name: value for name, value in fields.items() if value is not None})

@@ -18,7 +18,7 @@ def mock_backend():
         def do_POST(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             request = SimpleNamespace(
-                path=self.path, headers=self.headers, body=json.loads(body or "null")
+                path=self.path, headers=self.headers, content=body, body=json.loads(body or "null")
             )
             mock.requests.append(request)
             mock.received.set()

@@ -10,7 +10,7 @@ import tempfile
 
 _scratch = tempfile.mkdtemp(prefix="callwise-tests-")
 atexit.register(shutil.rmtree, _scratch, ignore_errors=True)
-for _name in ("REDIS_URL", "CALLWISE_URL"):
+for _name in ("REDIS_URL", "CALLWISE_URL", "CALLWISE_EMAIL_URL", "CALLWISE_WEBHOOK_URL"):
     os.environ.pop(_name, None)
 os.environ["CALLWISE_DATA"] = _scratch
 os.environ["CALLWISE_SECRET_KEY"] = "a secret for tests only"

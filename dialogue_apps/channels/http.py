@@ -15,7 +15,7 @@ from accounts.keys import bearer_token
 from dialogue_apps.calls.callbacks import call_of_caller
 from dialogue_apps.calls.requests import Request, fingerprint
 from dialogue_apps.calls.switchboard import Switchboard
-from dialogue_apps.channels import answers, bodies
+from dialogue_apps.channels import answers, bodies, traffic
 from dialogue_apps.channels.errors import CALL_ID_RULE, HEADERS, STATUSES, error_body
 from dialogue_apps.channels.grants import Grants
 from dialogue_apps.channels.parsing import MAX_BODY_BYTES, parse_body
@@ -78,6 +78,15 @@ class CallApi:
 
     def _route(self, operation: Operation) -> Route:
         async def endpoint(http: HttpRequest) -> Response:
+            started, status = time.perf_counter(), 500
+            try:
+                response = await respond(http)
+                status = response.status_code
+                return response
+            finally:
+                traffic.requests(operation.name, status).observe(time.perf_counter() - started)
+
+        async def respond(http: HttpRequest) -> Response:
             try:
                 if http.method != "POST":
                     raise Refused("method_not_allowed", f"Use POST here, not {http.method}.")

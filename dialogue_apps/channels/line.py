@@ -11,8 +11,9 @@ import orjson
 from starlette import status
 from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 
+from dialogue_apps.channels import traffic
 from dialogue_apps.channels.errors import error_body
-from dialogue_apps.channels.messages import HangUp, InTurn, Message, parse_message
+from dialogue_apps.channels.messages import HangUp, InTurn, Message, Partial, parse_message
 from dialogue_apps.engine.outputs import Refused
 from dialogue_apps.flow.turn_taking import Timing
 from dialogue_apps.scheduler.floor import Scheduler
@@ -50,11 +51,13 @@ class Line:
 
     async def run(self) -> None:
         """Until the call ends or the socket drops. Words not yet committed are then forgotten."""
+        traffic.OPEN_STREAMS.inc()
         try:
             await self._in_turn(asyncio.sleep(0))
             while self._is_open and (content := await receive(self._socket)) is not None:
                 await self._in_turn(self._take(content, self._now()))
         finally:
+            traffic.OPEN_STREAMS.dec()
             self._is_open = False
             if self._timer:
                 self._timer.cancel()
@@ -69,7 +72,9 @@ class Line:
             raise Refused("limit_reached", f"Send at most {MESSAGES_PER_SECOND} messages a second.")
         if not self._is_open or (message := self._understand(content)) is None:
             return
-        if isinstance(message, HangUp):
+        if type(message) is Partial:
+            traffic.MICRO_TURNS.inc()
+        elif isinstance(message, HangUp):
             await self._service.hang_up()
             self._scheduler.is_over = True
         await message.deliver(self._scheduler, at)

@@ -1,6 +1,6 @@
 """The tabs of an app's pages, in order."""
 
-from monitoring.sections import calls, flow, overview, points, turn_taking
+from monitoring.sections import calls, flow, health, overview, points, turn_taking
 from monitoring.sheets import Section
 
 SECTIONS = {
@@ -9,4 +9,5 @@ SECTIONS = {
     "points": Section("Design points", points.build),
     "turn-taking": Section("Turn-taking", turn_taking.build),
     "calls": Section("Calls", calls.build, calls.ASSETS),
+    "health": Section("Health", health.build, ["health/health.css"], is_filtered=False),
 }

@@ -24,6 +24,7 @@ from dialogue_apps.channels.http import CallApi, refusal_response
 from dialogue_apps.channels.stream import stream_route
 from dialogue_apps.engine.outputs import Refused
 from dialogue_apps.flow.format import json_schema
+from monitoring.health.metrics import metrics
 
 Job = Callable[[Switchboard], Coroutine[Any, Any, None]]
 """Runs beside the server for as long as it is up."""
@@ -57,6 +58,7 @@ def create_application(jobs: Sequence[Job] = ()) -> Starlette:
         stream_route(switchboard, grants),
         WebSocketRoute("/{path:path}", WebSocket.close),
         Route("/healthz", health),
+        Route("/metrics", metrics),
         _document("/api/v1/openapi.json", describe_api),
         _document("/api/v1/flow.schema.json", json_schema),
         Mount("", django),

@@ -111,6 +111,8 @@ def _parser() -> ArgumentParser:
     evaluate.add_argument("--since", metavar="TIME", help="default: 30 days ago")
     evaluate.add_argument("--until", metavar="TIME", help="default: now")
     command("rebuild", "apps.rebuild", "learn everything again from the log", "app", "test")
+    alerts = _command_adder(command("alerts", "", "try out where alerts are sent"))
+    alerts("test", "alerts.send_test", "send a test alert by email and webhook")
     return parser
 
 

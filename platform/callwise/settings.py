@@ -12,6 +12,10 @@ from callwise.data_folder import data_folder, stored_secret
 DATA_FOLDER = data_folder()
 SECRET_KEY = os.environ.get("CALLWISE_SECRET_KEY") or stored_secret(DATA_FOLDER)
 PUBLIC_URL = os.environ.get("CALLWISE_URL", "").rstrip("/")
+ALERT_EMAIL_URL = os.environ.get("CALLWISE_EMAIL_URL", "")
+ALERT_WEBHOOK_URL = os.environ.get("CALLWISE_WEBHOOK_URL", "")
+ALERT_WEBHOOK_SECRET = os.environ.get("CALLWISE_WEBHOOK_SECRET", "")
+METRICS_TOKEN = os.environ.get("CALLWISE_METRICS_TOKEN", "").strip()
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if _public_host := urlsplit(PUBLIC_URL).hostname:
@@ -48,6 +52,7 @@ INSTALLED_APPS = [
     "dialogue_apps.calls",
     "learning",
     "monitoring",
+    "monitoring.health",
     "studio.voice",
 ]
 MIDDLEWARE = [

@@ -4,5 +4,6 @@ urlpatterns = [
     path("", include("accounts.urls")),
     path("", include("studio.voice.urls")),
     path("", include("studio.urls")),
+    path("", include("monitoring.health.urls")),
     path("", include("monitoring.urls")),
 ]

@@ -8,13 +8,13 @@ from threading import Thread
 
 from celery import Celery
 from celery.beat import Scheduler, Service
-from celery.signals import worker_ready
+from celery.signals import task_postrun, worker_ready
 from django.conf import settings
 
 TICK_SECONDS = 1
 
 logger = logging.getLogger(__name__)
-app = Celery("callwise", include=["learning.tasks", "monitoring.tasks"])
+app = Celery("callwise", include=["learning.tasks", "monitoring.tasks", "monitoring.health.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.conf.beat_schedule = {
     "find work": {
@@ -26,6 +26,11 @@ app.conf.beat_schedule = {
         "task": "monitoring.tasks.count_calls",
         "schedule": 2 * TICK_SECONDS,
         "options": {"expires": 10 * TICK_SECONDS},
+    },
+    "watch rewards": {
+        "task": "monitoring.health.tasks.watch_rewards",
+        "schedule": 30,
+        "options": {"expires": 30},
     },
     "prune the queue": {"task": "callwise.worker.prune_queue", "schedule": 60},
 }
@@ -41,6 +46,7 @@ def prune_queue() -> None:
 
 def run_worker() -> None:
     """One process. Every worker schedules, since a task that runs twice does no harm."""
+    from monitoring.health.heartbeat import Pulse  # Django must be up first.
 
     def keep_schedule() -> None:
         try:
@@ -52,6 +58,7 @@ def run_worker() -> None:
     def start_schedule(**_: object) -> None:
         Thread(target=keep_schedule, daemon=True).start()
 
+    task_postrun.connect(Pulse(), weak=False)
     worker_ready.connect(start_schedule, weak=False)
     options = ["--pool=solo", "--loglevel=WARNING", "--without-mingle", "--without-gossip"]
     app.worker_main(["--quiet", "worker", *options, "--without-heartbeat"])

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from callwise.addresses import base_url, remember_port, sign_in_link
+from callwise.commands.alerts import check_destinations
 from callwise.data_folder import data_folder
 from callwise.failure import Failure
 from callwise.startup import configure, open_database
@@ -70,7 +71,10 @@ def _run(
 
     from callwise.asgi import create_application
     from dialogue_apps.channels.parsing import MAX_BODY_BYTES
+    from monitoring.health.watch import keep_watch
 
+    check_destinations()
+    jobs.append(lambda _: keep_watch())
     if not options.no_worker:
         jobs.append(lambda _: supervise_worker())
     config = uvicorn.Config(

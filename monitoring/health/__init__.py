@@ -1,0 +1,1 @@
+"""Notices what has gone wrong, keeps its history, and tells the operator."""
