@@ -15,7 +15,7 @@ from monitoring.sections.flow.traffic import Edge, Traffic, is_shown
 _START_BOX = Box(START, 132, 32)
 _WEIGHTS = {"main": 120, "side": 12, "observed": 12, "removed": 6, "flow-wide": 1}
 _THINNEST, _THICKEST = 1.25, 11
-_COUNT_WIDTH, _LETTER_WIDTH, _LONGEST_REASON = 50, 6, 16
+_COUNT_WIDTH, _LETTER_WIDTH, _LONGEST_REASON = 58, 6, 16
 
 
 class DrawnEdge(NamedTuple):
