@@ -47,7 +47,7 @@ def alerts(
 def _pauses(point: str, names: list[str], orders: StandingOrders) -> Iterator[Alert]:
     for name in names:
         if reason := orders.paused.get((point, name)):
-            message = f"'{name}' was paused for safety. {reason}"
+            message = f"'{name}' was paused for safety. {reason} Change it, or resume it."
             yield Alert(kind="paused", point=point, subject=name, message=message)
     if names and all((point, name) in orders.paused for name in names):
         message = "Every alternative is paused, so calls get the first all the same. Resume one."

@@ -38,7 +38,7 @@ KINDS: dict[AlertKind, Kind] = {
         "Reward sizes", "A reward looks like a mistake", "No reward is far out of line."
     ),
     "unknown_kpi": Kind(
-        "Guardrails", "A guardrail does nothing", "None is known to be missing its KPI."
+        "Guardrails", "A guardrail does nothing", "No guardrail is missing its figures."
     ),
 }
 FOUND_BY_CHECKS: tuple[AlertKind, ...] = ("worker_stopped", "stale_policy", "rewards_stopped")

@@ -5,7 +5,7 @@ import time
 from celery import shared_task
 
 from dialogue_apps.calls.models import Environment
-from monitoring.health.rewards import judge_rewards
+from monitoring.health.rewards import judge_rewards, stopped_rewards
 from monitoring.health.sampling import sample_rewards
 
 _SECONDS_FOR_AN_APP = 1
@@ -17,5 +17,6 @@ def watch_rewards() -> None:
         until, has_news = time.monotonic() + _SECONDS_FOR_AN_APP, False
         while time.monotonic() < until and sample_rewards(environment.id, time.time()):
             has_news = True
-        if has_news:
+        # An exclusion or a new version may end an alert, with no new sample.
+        if has_news or stopped_rewards(environment):
             judge_rewards(environment, time.time())

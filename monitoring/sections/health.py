@@ -152,7 +152,7 @@ def _sent(incident: Incident) -> str:
 
 def _destination(name: str, address: str) -> dict[str, Any]:
     notices = Notice.objects.filter(destination=name).order_by("-id")
-    latest = notices.exclude(attempts=0).first() or notices.first()
+    latest = notices.filter(due_at__isnull=False, attempts__gt=0).first() or notices.first()
     return {
         "by": name.title(),
         "to": address,
