@@ -58,6 +58,11 @@ document.getElementById("print")?.addEventListener("click", () => print());
 document.querySelector("#filters [name=period]")?.addEventListener("change", ({ target }) => {
   target.form.elements.from.value = target.form.elements.to.value = "";
 });
+// On a phone, the current app and tab may be beyond the edge of their strips.
+for (const current of document.querySelectorAll("nav [aria-current=page]")) {
+  const strip = current.parentElement;
+  strip.scrollLeft += current.getBoundingClientRect().left - strip.getBoundingClientRect().left - 24;
+}
 dark.addEventListener("change", drawAll);
 drawAll();
 
