@@ -65,10 +65,11 @@ def _chart(rows: Sequence[Mapping[str, Any]]) -> Figure:
     first = min(first, last - 6)  # A lone day would fill the chart.
     shown = [f"{date.fromordinal(day)} 12:00" for day in (first - 1, last)]
     axis = {"fixedrange": True, "automargin": True, "gridcolor": _GRID, "zerolinecolor": _GRID}
-    ticks = {"tickformat": "%-d %b", "dtick": _DAY_MS * math.ceil((last - first + 1) / 7)}
+    step = _DAY_MS * math.ceil((last - first + 1) / 4)
+    ticks = {"tickformat": "%-d %b", "tick0": days[-1], "dtick": step, "tickangle": 0}
     layout = {
         "barmode": "stack",
-        "margin": {"l": 40, "r": 8, "t": 8, "b": 36},
+        "margin": {"l": 40, "r": 20, "t": 8, "b": 36},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
         "hovermode": "x unified",
         "paper_bgcolor": "rgba(0, 0, 0, 0)",

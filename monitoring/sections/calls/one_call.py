@@ -94,7 +94,11 @@ def _rewards(call: Candidate) -> Table:
     for event in call.events():
         if event["type"] == "reward_given":
             given[event["name"] or "unnamed"].append(event["value"])
-    rows = [{"name": name, "times": len(own), "total": sum(own)} for name, own in given.items()]
+    # The cost of time is logged in stretches of any length, so counting them says nothing.
+    rows = [
+        {"name": name, "times": None if name == "second" else len(own), "total": sum(own)}
+        for name, own in given.items()
+    ]
     columns = [
         Column("name", "Reward"),
         Column("times", "Times", "count"),
