@@ -45,6 +45,7 @@ _PAGES = (
     "calls/?module=check_light&ending=hangup&",
     "calls/?point=install&alternative=all_at_once&",
     "calls/?call=call-1&",
+    "calls/?view=misunderstood&",
     "health/?",
 )
 _FILTERS = ("period=30", "period=all", "period=all&version=1&context=plan+%3D+fibre")
