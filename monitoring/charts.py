@@ -130,8 +130,11 @@ def latency_chart(rows: Sequence[Mapping[str, Any]]) -> Figure:
     """For each strategy, the share of turns that were answered within each latency."""
     traces = []
     for position, (name, steps) in enumerate(groupby(rows, itemgetter("strategy"))):
-        own = list(steps)
-        points = {"x": [row["from"] for row in own], "y": list(accumulate(r["share"] for r in own))}
+        own = [row for row in steps if row["up_to"] is not None]
+        points = {
+            "x": [row["up_to"] for row in own],
+            "y": list(accumulate(r["share"] for r in own)),
+        }
         style = _line(escape(name), position, shape="hv")
         traces.append(style | points | {"mode": "lines", "hovertemplate": "%{y:.0%}"})
     layout = _layout({"range": [0, 1.03], "tickformat": ".0%"}) | _LEGEND

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from callwise_client.policy import split_arm
+from dialogue_apps.flow.format import Flow
 from learning.inference.comparisons import Comparison
 from learning.results import PointResult
 from monitoring.overview import Overview
-from monitoring.points import Lineup
 from monitoring.reports import PointReport
 from monitoring.sentences import amount
 
@@ -25,19 +25,29 @@ def findings(seen: Overview) -> list[Finding]:
     found = [
         finding
         for point in seen.report.points
-        if (result := seen.results.points.get(point.id))
-        for finding in _at_point(point, result, seen.lineups[point.id], seen.results.calls)
+        if (result := seen.results.points.get(point.id)) and seen.lineups[point.id].arms
+        for finding in _at_point(point, result, _lineup(seen, point.id), seen.results.calls)
     ]
     return sorted(found, key=lambda finding: -finding.worth)
 
 
+def _lineup(seen: Overview, point: str) -> list[str]:
+    """The default first. An external app may since have listed another one first."""
+    arms, situations = seen.lineups[point].arms, seen.results.points[point].situations
+    rivalries = [situation for situation in situations if len(situation.arms) > 1]
+    if isinstance(seen.settings, Flow) or not rivalries:
+        return arms
+    default = max(rivalries, key=lambda situation: situation.weight).arms[0]
+    return sorted(arms, key=lambda arm: arm != default)
+
+
 def _at_point(
-    point: PointReport, result: PointResult, lineup: Lineup, calls: int
+    point: PointReport, result: PointResult, lineup: list[str], calls: int
 ) -> Iterator[Finding]:
     """An alternative that beats the default is news, even while others are still close to it."""
-    arms, reach = {split_arm(arm)[0]: arm for arm in lineup.arms}, point.calls / max(calls, 1)
-    default, overall = lineup.arms[0], None
-    if pair := _clear_pair(result.overall, arms.get(point.best or ""), default, lineup.arms):
+    arms, reach = {split_arm(arm)[0]: arm for arm in lineup}, point.calls / max(calls, 1)
+    default, overall = lineup[0], None
+    if pair := _clear_pair(result.overall, arms.get(point.best or ""), default, lineup):
         overall, gap = pair[0], result.overall.difference(*pair)
         text = f"At {point.id}, {_lead(result.overall, *pair, default)}."
         completion = result.completion and result.completion.difference(*pair)
@@ -55,7 +65,7 @@ def _at_point(
         yield Finding(point.id, text, 0)
     for context in point.contexts:
         own, best = result.contexts[context.context], arms.get(context.best or "")
-        if best != overall and (pair := _clear_pair(own, best, default, lineup.arms)):
+        if best != overall and (pair := _clear_pair(own, best, default, lineup)):
             share = own.decisions / max(result.overall.decisions, 1)
             text = f"At {point.id}, where {context.context}, {_lead(own, *pair, default)}."
             yield Finding(point.id, text, own.difference(*pair).low * reach * share)

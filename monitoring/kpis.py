@@ -42,11 +42,10 @@ _OTHERS = (
     Kpi("timeouts", "Timeouts per call", better=-1),
     Kpi("errors", "Annotated errors per call", better=-1),
 )
-_MOST_REPORTED = 50
 
 
 def every_kpi(reported: Iterable[str]) -> list[Kpi]:
-    names = sorted(set(reported))[:_MOST_REPORTED]
+    names = sorted(set(reported))
     return [*HEADLINE, *_OTHERS, *(Kpi(name, name, is_reported=True) for name in names)]
 
 

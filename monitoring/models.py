@@ -42,3 +42,5 @@ class Counting(models.Model):
     """During a recount, calls with this id or a higher one are not in the roll-ups yet."""
     segments = models.TextField(default="{}")
     """JSON: the context values that have roll-ups of their own, by variable."""
+    kpis = models.TextField(default="[]")
+    """JSON: the names of the reported KPIs that are counted."""

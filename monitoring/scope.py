@@ -106,7 +106,7 @@ class Scope:
             parts[day].append(orjson.loads(text))
         return {day: Totals(counts) for day, counts in parts.items()}
 
-    def link(self, section: str, **parameters: object) -> str:
+    def link(self, section: str, /, **parameters: object) -> str:
         """The address of a page, under the same filters."""
         kept = {name: self.query[name] for name in FILTERS if name in self.query}
         side = {"calls": "sandbox" if self.environment.sandbox else "live"}

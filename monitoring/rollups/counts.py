@@ -8,7 +8,6 @@ Counts = dict[str, float]
 
 SEPARATOR = "\x1f"
 """No name in a flow or a request can hold a control character."""
-_NOTHING = 1e-9
 _Z = 1.96
 
 
@@ -19,7 +18,7 @@ def add_to(totals: Counts, counts: Mapping[str, float], times: int = 1) -> None:
 
 
 def without_zeros(counts: Counts) -> Counts:
-    return {name: value for name, value in counts.items() if abs(value) > _NOTHING}
+    return {name: value for name, value in counts.items() if value}
 
 
 class Mean(NamedTuple):

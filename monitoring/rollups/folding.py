@@ -25,6 +25,8 @@ from monitoring.rollups.story import story_of
 from monitoring.rollups.topics import topics_of
 
 CALLS_AT_ONCE = 1_000
+_ABSURD = 1e14
+_LOST = 1e-8
 
 
 class Cell(NamedTuple):
@@ -57,14 +59,18 @@ def fold(environment: Environment) -> bool:
     if resume_at is not None:
         resume_at = max(counted) + 1 if is_full else None
     calls, segments = history.read_calls(list(counted)), Segments(orjson.loads(state.segments))
-    changes = _changes(calls, counted, segments, *orjson.loads(described))
-    rows = _changed_rows(environment.id, changes)
+    kpis = orjson.loads(state.kpis)
+    changes = _changes(calls, counted, segments, kpis, *orjson.loads(described))
+    if (rows := _changed_rows(environment.id, changes)) is None:
+        recount(environment.id, described)
+        return True
     with transaction.atomic():
         if Counting.objects.filter(environment=environment, revision=state.revision).update(
             revision=state.revision + 1,
             instructions=environment.instructions,
             recount_from=resume_at,
             segments=orjson.dumps(segments.known).decode(),
+            kpis=orjson.dumps(kpis).decode(),
         ):
             unique = ["environment", *Cell._fields]
             Rollup.objects.bulk_create(
@@ -77,7 +83,7 @@ def fold(environment: Environment) -> bool:
 @transaction.atomic
 def recount(environment_id: int, recipe: str = "") -> None:
     Counting.objects.filter(environment_id=environment_id).update(
-        revision=F("revision") + 1, recipe=recipe, recount_from=0, segments="{}"
+        revision=F("revision") + 1, recipe=recipe, recount_from=0, segments="{}", kpis="[]"
     )
     Rollup.objects.filter(environment_id=environment_id).delete()
 
@@ -86,6 +92,7 @@ def _changes(
     calls: Sequence[history.CallLog],
     counted: dict[int, int],
     segments: Segments,
+    kpis: list[str],
     time_zone: str,
     excluded: Sequence[Sequence[float]],
 ) -> dict[Cell, Counts]:
@@ -103,7 +110,7 @@ def _changes(
                 own = segments.of(story.context)
                 key = (tuple(own), day, call.version or 0, call.channel)
                 group = groups.setdefault(key, defaultdict(dict))
-                for topic, counts in topics_of(story, own).items():
+                for topic, counts in topics_of(story, segments, kpis).items():
                     add_to(group[topic], counts, times)
     changes: dict[Cell, Counts] = defaultdict(dict)
     for (own_segments, *place), group in groups.items():
@@ -113,14 +120,17 @@ def _changes(
     return changes
 
 
-def _changed_rows(environment_id: int, changes: dict[Cell, Counts]) -> list[Rollup]:
+def _changed_rows(environment_id: int, changes: dict[Cell, Counts]) -> list[Rollup] | None:
+    """None if taking back an absurd value would leave only its rounding error in a sum."""
     stored = Rollup.objects.filter(
         environment_id=environment_id,
         **{f"{field}__in": {cell[n] for cell in changes} for n, field in enumerate(Cell._fields)},
     )
     for *cell, text in stored.values_list(*Cell._fields, "counts"):
         if (counts := changes.get(Cell._make(cell))) is not None:
-            add_to(counts, orjson.loads(text))
+            add_to(counts, before := orjson.loads(text))
+            if any(abs(v) > _ABSURD and abs(counts[n] / v) < _LOST for n, v in before.items()):
+                return None
     return [
         Rollup(
             environment_id=environment_id,

@@ -1,5 +1,6 @@
 """The context values that pages can be filtered by: the first few of the first few variables."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,6 +9,8 @@ from dialogue_apps.engine.speaker import HIDDEN
 MOST_VARIABLES = 8
 MOST_VALUES = 12
 _LONGEST = 60
+_NAMES_A_PERSON = re.compile(r"@|(\d[ ().-]*){6}")
+"""An address, or a number as long as a phone's or an account's."""
 
 
 class Segments:
@@ -20,7 +23,7 @@ class Segments:
         found = []
         for name, value in context.items():
             text = as_text(value)
-            if text is None or len(name) > _LONGEST:
+            if text is None or len(name) > _LONGEST or name != name.strip():
                 continue
             if name not in self.known and len(self.known) < MOST_VARIABLES:
                 self.known[name] = []
@@ -44,5 +47,6 @@ def as_text(value: Any) -> str | None:
     """None for what cannot name a group of callers."""
     if isinstance(value, bool):
         return str(value).lower()
-    is_label = isinstance(value, str) and 0 < len(value) <= _LONGEST and value.isprintable()
-    return value if is_label and value != HIDDEN else None
+    text = value.strip() if isinstance(value, str) else ""
+    is_label = 0 < len(text) <= _LONGEST and text.isprintable() and text != HIDDEN
+    return text if is_label and not _NAMES_A_PERSON.search(text) else None

@@ -35,8 +35,8 @@ class Story:
     """The part of the path at which the caller was waited for."""
     troubles: list[tuple[str, str]] = field(default_factory=list)
     """Each a kind and a module."""
-    arms: dict[tuple[str, str], None] = field(default_factory=dict)
-    """The points and arms that it is evidence for."""
+    arms: dict[tuple[str, str], dict[str, Any]] = field(default_factory=dict)
+    """The points and arms that it is evidence for, each with its decision's context."""
     context: dict[str, Any] = field(default_factory=dict)
     strategy: str = ""
     timed: dict[int, Timed] = field(default_factory=dict)
@@ -78,10 +78,10 @@ def story_of(log: Log) -> Story:
                     )
                     arm = arm_key(event["alternative"], event["revisions"][played])
                     points.append(point)
-                    if event["context"]:
-                        story.context = _parsed(event["context"]) | story.context
+                    looked_at = _parsed(event["context"] or "{}")
+                    story.context = looked_at | story.context
                     if is_evidence:
-                        story.arms[point, arm] = None
+                        story.arms.setdefault((point, arm), looked_at)
                     if point == POINT:
                         story.strategy = arm
                 case "call_started":
@@ -115,8 +115,7 @@ def story_of(log: Log) -> Story:
         story.ending = "hangup" if reason == "hangup" else outcome or "other"
         kinds = [kind for kind, _ in story.troubles]
         story.kpis = {
-            **{name: name == outcome for name in ("resolved", "transferred", "failed")},
-            "hangup": reason == "hangup",
+            **{name: name == story.ending for name in SHARES},
             "reward": reward,
             "duration": ended_at - log[0][0],
             "turns": turns,

@@ -1,5 +1,6 @@
 """What one call adds to the roll-ups, by topic. Each function lists the names that it counts."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, pairwise
@@ -8,6 +9,7 @@ from typing import Literal
 from callwise_client.turn_taking.timeline import DELIBERATE
 from monitoring.rollups.counts import SEPARATOR as S
 from monitoring.rollups.counts import Counts
+from monitoring.rollups.segments import Segments
 from monitoring.rollups.story import SHARES, Story
 
 Topic = Literal["calls", "flow", "paths", "arms", "timing"]
@@ -15,11 +17,14 @@ Topic = Literal["calls", "flow", "paths", "arms", "timing"]
 PATH_STEPS = 6
 LATENCY_STEP = 0.1
 LATENCY_STEPS = 30
-_MOST_REPORTED = 20
+_TIMER_SLACK = 0.01
+MOST_REPORTED = 50
 
 
-def topics_of(story: Story, segments: Sequence[str]) -> dict[Topic, Counts]:
-    measures = _measures(story)
+def topics_of(story: Story, segments: Segments, kpis: list[str]) -> dict[Topic, Counts]:
+    """`kpis` names the reported KPIs that are counted. New ones join while there is room."""
+    kpis += [name for name in story.reported if name not in kpis][: MOST_REPORTED - len(kpis)]
+    measures = _measures(story, kpis)
     return {
         "calls": _calls(story, measures),
         "flow": _flow(story),
@@ -29,7 +34,7 @@ def topics_of(story: Story, segments: Sequence[str]) -> dict[Topic, Counts]:
     }
 
 
-def _measures(story: Story) -> Counts:
+def _measures(story: Story, kpis: Sequence[str]) -> Counts:
     """`ended`; `kpi/NAME/sum|squares`; `reported/NAME/calls|sum|squares`."""
     if not story.ending:
         return {}
@@ -39,7 +44,8 @@ def _measures(story: Story) -> Counts:
             counts[f"kpi{S}{name}{S}sum"] = +value
             if name not in SHARES:
                 counts[f"kpi{S}{name}{S}squares"] = value * value
-    for name, value in sorted(story.reported.items())[:_MOST_REPORTED]:
+    for name in story.reported.keys() & kpis:
+        value = story.reported[name]
         for part, amount in (("calls", 1), ("sum", value), ("squares", value * value)):
             counts[f"reported{S}{name}{S}{part}"] = amount
     return counts
@@ -78,23 +84,23 @@ def _paths(story: Story) -> Counts:
     return dict.fromkeys(names, 1)
 
 
-def _arms(story: Story, measures: Counts, segments: Sequence[str]) -> Counts:
+def _arms(story: Story, measures: Counts, segments: Segments) -> Counts:
     """`arm/POINT/ARM/`, then the measures; `cell/POINT/ARM/SEGMENT/`, then the main ones."""
     main = [
         name for name in measures if name == "ended" or name.split(S)[1] in ("reward", "resolved")
     ]
     counts: Counts = {}
-    for point, arm in story.arms:
+    for (point, arm), context in story.arms.items():
         prefix = f"arm{S}{point}{S}{arm}{S}"
         counts |= {prefix + name: value for name, value in measures.items()}
-        for segment in segments:
+        for segment in segments.of(story.context | context):
             prefix = f"cell{S}{point}{S}{arm}{S}{segment}{S}"
             counts |= {prefix + name: measures[name] for name in main}
     return counts
 
 
 def _timing(story: Story) -> Counts:
-    """`turn/STRATEGY/QUESTION/WHAT` and `latency/STRATEGY/STEP`.
+    """`turn/STRATEGY/QUESTION/WHAT` and `latency/STRATEGY/STEP`, rounded up.
 
     WHAT is `turns`, `barge_ins`, `timed` (the Scheduler ended it), `seconds` (of silence before
     those answers), `deliberate`, `false` (cut-ins, as annotated or else as detected), `judged`.
@@ -113,7 +119,7 @@ def _timing(story: Story) -> Counts:
                 "judged": right is not None,
             }
             seconds[prefix + "seconds"] = seconds.get(prefix + "seconds", 0) + waited
-            step = min(int(waited / LATENCY_STEP + 1e-6), LATENCY_STEPS)
+            step = min(math.ceil((waited - _TIMER_SLACK) / LATENCY_STEP), LATENCY_STEPS + 1)
             counts[f"latency{S}{story.strategy}{S}{step}"] += 1
         counts.update(prefix + what for what, did in happened.items() if did)
     return {**counts, **seconds}

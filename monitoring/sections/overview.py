@@ -145,8 +145,8 @@ def _struggles(scope: Scope, points: Collection[str]) -> Table:
                     "visits": round(visits),
                     "lost": lost,
                     "hangups": lost / visits,
-                    "misses": misses / visits,
-                    "silences": silences / visits,
+                    "misses": 100 * misses / visits,
+                    "silences": 100 * silences / visits,
                     "advice": "Has alternatives" if is_point else "Try an alternative",
                 }
             )
@@ -156,8 +156,8 @@ def _struggles(scope: Scope, points: Collection[str]) -> Table:
         Column("visits", "Visits", "count"),
         Column("lost", "Hang-ups", "count"),
         Column("hangups", "Of visits", "percent"),
-        Column("misses", "Not understood", "percent"),
-        Column("silences", "Silence", "percent"),
+        Column("misses", "Misses per 100 visits", "count"),
+        Column("silences", "Silences per 100", "count"),
         Column("advice", "Next step"),
     ]
     return Table("Where callers struggle", columns, rows[:_MOST_STRUGGLES], "Nowhere, so far.")

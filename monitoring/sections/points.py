@@ -155,7 +155,7 @@ def _kpis(point: PointReport, totals: Totals) -> Table:
 
 
 def _key(kpi: kpis.Kpi) -> str:
-    return f"reported_{kpi.name}" if kpi.is_reported else kpi.name
+    return f"{kpi.name} (reported)" if kpi.is_reported else kpi.name
 
 
 def _contexts(point: PointReport, totals: Totals) -> Table:

@@ -86,13 +86,13 @@ def _measures(counts: Counts) -> dict[str, Any]:
 
 
 def _latencies(totals: Totals) -> Table:
-    steps: dict[str, list[int]] = defaultdict(lambda: [0] * (LATENCY_STEPS + 1))
+    steps: dict[str, list[int]] = defaultdict(lambda: [0] * (LATENCY_STEPS + 2))
     for (arm, step), turns in totals.under("latency").items():
         steps[_name(arm)][int(step)] += round(turns)
     rows = [
         {
             "strategy": name,
-            "from": round(n * LATENCY_STEP, 3),
+            "up_to": round(n * LATENCY_STEP, 3) if n <= LATENCY_STEPS else None,
             "turns": turns,
             "share": turns / sum(own),
         }
@@ -101,7 +101,7 @@ def _latencies(totals: Totals) -> Table:
     ]
     columns = [
         Column("strategy", "Strategy"),
-        Column("from", "Latency from", "milliseconds"),
+        Column("up_to", "Latency up to", "milliseconds"),
         Column("turns", "Turns", "count"),
         Column("share", "Share", "percent"),
     ]

@@ -31,7 +31,7 @@ def play(app, chances, calls=1_500):
         call.send(Reward(2, value=0))
         call.send(End(30, "resolved" if random.random() < chances[plan][chosen] else "hangup"))
         played.append(call)
-    app.decide("registers-the-point", ["usual", "new"], "order")
+    app.decide("registers-the-point", ["new", "usual"], "order")
     stock(app.environment, played, calls, days=1)
     app.learn()
 
@@ -78,7 +78,7 @@ def test_a_winner_for_some_callers_only_is_found_and_broken_down(server):
         ("pro", "usual"): 0.3,
         ("pro", "new"): 0.8,
     }
-    (usual, _) = app.tables("points", point="order", context="plan = pro")["kpis"]
+    (_, usual) = app.tables("points", point="order", context="plan = pro")["kpis"]
     assert usual["resolved_low"] < 0.3 < usual["resolved_high"]
 
 
@@ -121,7 +121,7 @@ def test_turn_taking_counts_latency_cut_ins_and_barge_ins(server):
 def test_every_page_opens_before_any_call_and_every_table_is_a_csv(server, page):
     sign_in(server)
     for app in (server.external(), server.hosted("modules: {a: {say: Hi, end: true}}")):
-        assert server.http.get(f"/apps/{app.name}/{page}/").status_code == 200
+        assert server.http.get(f"/apps/{app.name}/{page}/?section=x&self=1").status_code == 200
         for name in app.tables(page):
             saved = server.http.get(f"/apps/{app.name}/{page}/?csv={name}")
             assert saved.headers["content-type"].startswith("text/csv")

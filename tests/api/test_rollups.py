@@ -193,3 +193,59 @@ def test_sandbox_calls_change_no_live_report(server):
     live.count()
     assert live.tables("overview")["days"] == []
     assert len(server.app("bot", sandbox=True).tables("overview")["days"]) == 1
+
+
+def test_a_callers_number_in_a_context_is_no_filter(server):
+    app = server.external()
+    app.decide("c", context={"ani": "+33 6 12 34 56 78", "mail": "a@example.com", "plan": "pro "})
+    app.count()
+    assert scope_of(app).segments == ["plan = pro"]
+
+
+def test_a_call_has_one_ending(server):
+    app = server.hosted("""
+        variables: {more: boolean}
+        modules: {a: {outcome: failed, ask: "Anything else?", into: more, next: a}}
+    """)
+    app.post("calls", id="c")
+    app.post("calls/c/end")
+    app.count()
+    (day,) = app.tables("overview")["days"]
+    failed = next(row for row in app.tables("overview")["kpis"] if row["kpi"] == "Failed")
+    assert (day["hangup"], failed["value"]) == (1, 0)
+
+
+def test_a_point_is_broken_down_by_the_context_of_its_own_decision(server):
+    app = server.external()
+    for point, topic in (("first", "menu"), ("second", "billing")):
+        app.decide("c", point=point, context={"topic": topic})
+    app.post("calls/c/end")
+    app.count()
+    rows = app.tables("points", point="second")["contexts"]
+    assert [row["context"] for row in rows] == ["topic = billing"]
+
+
+def test_an_absurd_reward_that_is_taken_back_leaves_no_trace(server):
+    app = server.external()
+    for call in range(10):
+        app.decide(call)
+        app.post(f"calls/{call}/rewards", key="r", value=call % 2)
+        app.post(f"calls/{call}/end", kpis={"tiny": call % 2 * 2e-5})
+        app.count()
+    before = app.tables("overview")["kpis"]
+    assert before[-1]["value_low"] < before[-1]["value_high"]
+    for value in (1e10, -1e10):
+        app.post("calls/0/rewards", key=str(value), value=value)
+        app.count()
+    assert app.tables("overview")["kpis"][1] == pytest.approx(before[1])
+
+
+def test_endless_kpi_names_do_not_crowd_out_the_first(server, monkeypatch):
+    monkeypatch.setattr("monitoring.rollups.topics.MOST_REPORTED", 3)
+    app = server.external()
+    for call in range(5):
+        app.decide(call)
+        app.post(f"calls/{call}/end", kpis={"cost": 1, f"basket_{call}": 1})
+    app.count()
+    counted = {row["kpi"]: row["calls"] for row in app.tables("overview")["kpis"][-3:]}
+    assert counted == {"basket_0": 1, "basket_1": 1, "cost": 5}
