@@ -14,7 +14,7 @@ from learning.effects.strata import Strata, counts_and_sums
 from learning.effects.summary import Rows
 from learning.episodes import Floats, Indices
 
-_PRIOR_ODDS = 0.15
+_PRIOR_ODDS = 0.25
 _CANDIDATES_AT_FULL_ODDS = 4
 _MIN_CHANCE = 0.1
 _NEIGHBOURS = 0.7

@@ -30,8 +30,6 @@ class History:
     codes: Codes
     """For each row of `cells`, its level of each variable."""
     variables: list[Variable]
-    decisions_per_call: float
-    """In the whole flow."""
 
 
 def histories(summaries: Sequence[Summary]) -> Iterator[History]:
@@ -45,15 +43,12 @@ def histories(summaries: Sequence[Summary]) -> Iterator[History]:
     products, product_rows = index.join([summary.products for summary in summaries], PRODUCTS)
     recent, codes, variables = _recent_cells(summaries)
     cells, cell_rows = index.join(recent, ROW)
-    depth = blocks["count"].sum() / sum(summary.calls for summary in summaries)
     for number, (point, arms) in enumerate(index.arms_of.items()):
         if len(block_rows[number]):
             matrix = np.zeros((FEATURES, FEATURES))
             matrix[PAIRS] = matrix.T[PAIRS] = products["sums"][product_rows[number]].sum(axis=0)
             own_blocks, own = blocks.take(block_rows[number]), cell_rows[number]
-            yield History(
-                point, arms, own_blocks, matrix, cells.take(own), codes[own], variables, depth
-            )
+            yield History(point, arms, own_blocks, matrix, cells.take(own), codes[own], variables)
 
 
 class _Index:

@@ -22,7 +22,7 @@ _STAGES = [
     [f.MAJOR_AT_END],
 ]
 _IN_STAGE = np.array([np.isin(range(f.FEATURES), stage) for stage in _STAGES])
-_SIZES = np.array([0.13, 0.08, 0.02, 0.025, 0.035])
+_SIZES = np.array([0.15, 0.08, 0.02, 0.025, 0.04])
 """The usual effect of an alternative on each part, in that part's standard deviations."""
 _IS_NEAR = np.array([True, True, False, False, False])
 _FAR_CORRELATION = 0.7

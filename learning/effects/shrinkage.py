@@ -14,8 +14,8 @@ from learning.episodes import Floats
 _SCALES = 2.0 ** np.arange(-3, 5)
 """Of one part's effects, over its usual size."""
 _POINT_SCALES = np.array([0.2, 1, 2.5, 8])
-_POINT_CHANCES = np.array([0.15, 0.65, 0.19, 0.01])
-_PART_LOG_SPREAD = 0.6
+_POINT_CHANCES = np.array([0.15, 0.63, 0.18, 0.04])
+_PART_LOG_SPREAD = 0.8
 _SCALE_CHANCES = np.exp(-((np.log(_SCALES / _POINT_SCALES[:, None]) / _PART_LOG_SPREAD) ** 2) / 2)
 _SCALE_CHANCES /= _SCALE_CHANCES.sum(axis=1, keepdims=True)
 

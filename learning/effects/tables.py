@@ -10,11 +10,10 @@ from learning.effects.history import History
 from learning.episodes import Floats
 from learning.thompson import floor_after
 
-_SPREAD = 0.22
+_SPREAD = 0.23
 """The share of the posterior's spread that is sampled. Optimism does the rest of the exploring."""
-_OPTIMISM = 0.55
-_FLOOR_DECAY = 0.3
-_MIN_FLOOR = 0.002
+_OPTIMISM = 0.35
+_FLOOR = 0.002
 _PATIENCE = 3.5
 """Finding out fast, a rival keeps its full share until it is this many errors behind."""
 _TRIAL_DECISIONS = 100
@@ -23,7 +22,7 @@ _DECIMALS = 6
 
 def table_of(history: History, beliefs: Beliefs, *, fast: bool) -> dict[str, Any]:
     tried, decisions = np.flatnonzero(~_is_on_trial(history)), int(history.blocks["count"].sum())
-    floor = floor_after(decisions) if fast else max(_FLOOR_DECAY / decisions**0.5, _MIN_FLOOR)
+    floor = floor_after(decisions) if fast else _FLOOR
     return {
         "floor": round(floor, _DECIMALS),
         "patience": _PATIENCE if fast else 0,

@@ -5,7 +5,7 @@ traffic has moved, but only as far as the baseline holds still. It is taken for 
 whose speed is inferred for each part.
 
 An arm may also do badly at first only because the later points have not learned yet. So each arm
-has a second effect on the far parts, which may be absent and otherwise fades.
+has a second effect on the far parts, which may be absent and is otherwise large but soon fades.
 """
 
 import numpy as np
@@ -18,14 +18,12 @@ from learning.episodes import Floats, Indices
 
 _SPEEDS = np.array([0.004, 0.04, 0.2, 1]) ** 2 / 1000
 """Variances per call: the steps listed are over 1,000 calls, in standard deviations."""
-_SPEED_CHANCES = np.array([0.7, 0.2, 0.08, 0.02])
-_RISE_PER_POINT = 0.008
-_TOO_SLOW_ODDS = 0.003
+_SPEED_CHANCES = np.array([0.45, 0.45, 0.08, 0.02])
 _PERIODS = 32
 _OFFERS = 3
-_FADING_SIZE = 2.0
+_FADING_SIZE = 5.0
 """At the first call, over the size of the lasting effects."""
-_FADING_CALLS = 500
+_FADING_CALLS = 200
 _FADING_CHANCE = 0.35
 
 
@@ -33,7 +31,7 @@ def lasting_effects(timeline: Timeline, parts: Parts, history: History) -> Poste
     arms = timeline.count.shape[1]
     age = timeline.rank - history.blocks["rank"].min()
     fading = _FADING_SIZE * np.exp(-age / _FADING_CALLS)[:, None]
-    both = _evidence(timeline, fading, _speed_chances(parts, history.decisions_per_call))
+    both = _evidence(timeline, fading)
     is_lasting = np.arange(2 * arms) < arms
     chance = np.where(parts.is_near, 1e-100, _FADING_CHANCE)
     either = Evidence(
@@ -45,22 +43,14 @@ def lasting_effects(timeline: Timeline, parts: Parts, history: History) -> Poste
     return Posterior(found.means[:arms], found.covariance[:arms, :arms], found.log_evidence)
 
 
-def _speed_chances(parts: Parts, decisions_per_call: float) -> Floats:
-    """In a long flow the outcome is sure to rise, and each point's leader would take the credit."""
-    is_too_slow = (_RISE_PER_POINT * max(decisions_per_call - 2, 0)) ** 2 / 1000 > _SPEEDS
-    is_unlikely = np.outer(is_too_slow, ~parts.is_near)
-    chances: Floats = _SPEED_CHANCES[:, None] * np.where(is_unlikely, _TOO_SLOW_ODDS, 1)
-    return chances
-
-
-def _evidence(timeline: Timeline, fading: Floats, speed_chances: Floats) -> Evidence:
+def _evidence(timeline: Timeline, fading: Floats) -> Evidence:
     """On each arm's lasting effect and then on its fading one, for each speed of the baseline."""
     plain, mixed, faded = (timeline.information(fading**power) for power in range(3))
     own_scores = timeline.scores()
     within = np.vstack([own_scores.sum(axis=0), (own_scores * fading[..., None]).sum(axis=0)])
     information = np.tile(np.block([[plain, mixed], [mixed, faded]]), (len(_SPEEDS), 1, 1))
     scores = np.tile(within, (len(_SPEEDS), 1, 1))
-    log_chances = np.log(speed_chances)
+    log_chances = np.log(_SPEED_CHANCES)[:, None].repeat(within.shape[1], axis=1)
     offers, uses = np.unique(timeline.offer, return_counts=True)
     for position in np.argsort(-uses, kind="stable")[:_OFFERS]:
         if uses[position] > 1:

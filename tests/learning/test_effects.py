@@ -307,10 +307,10 @@ def test_rewards_too_rare_for_one_batch_count_once_they_recur():
     assert Line().run(script, 8_000, every=8_000).shares("ab")["b"] > 0.9
 
 
-def test_the_floor_falls_but_never_reaches_zero():
+def test_a_hopeless_alternative_keeps_a_small_share():
     line = Line()
-    worst = [line.run(rates(a=0, b=1), n, every=n).shares("ab")["a"] for n in (100, 2_400, 10_000)]
-    assert worst == pytest.approx([0.015, 0.003, 0.00134], abs=1e-5)
+    worst = [line.run(rates(a=0, b=1), n, every=n).shares("ab")["a"] for n in (100, 2_400)]
+    assert worst == pytest.approx([0.001, 0.001])
 
 
 def test_finding_out_fast_keeps_close_rivals_even_and_drops_clear_losers():
