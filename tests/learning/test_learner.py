@@ -85,7 +85,9 @@ def test_equal_rewards_keep_the_split_even(method, value):
 
 
 def test_livebox_callers_teach_their_hidden_preferences(method):
-    source = EXAMPLES["livebox"].read_bytes() + f"learning: {{method: {method}}}".encode()
+    # A point that is finding out keeps its traffic even, and so shows no favourite.
+    source = EXAMPLES["livebox"].read_bytes().replace(b"aim: find_out", b"aim: earn")
+    source += f"learning: {{method: {method}}}".encode()
     flow, found = load_flow(source, "livebox").flow, 0
     preferred = ["calm", "technician_first", "question_calm", "identify_first"]
     for seed in range(3):
