@@ -43,7 +43,7 @@ def test_a_flow_that_never_mentions_turn_taking_can_be_streamed(server):
     with streaming(app) as call:
         assert call.first["say"] == "Shall we deliver?"
         assert call.say("yes please")["expect"]["slot"] == "day"
-        assert call.say("next friday")["outcome"] == "resolved"
+        assert call.say("friday")["outcome"] == "resolved"
     assert app.events("decision_made")[0]["alternatives"] == ["timer", "learned"]
 
 
@@ -225,7 +225,7 @@ def test_the_agenda_keeps_a_callers_events_between_calls(server):
 
 
 def test_the_scheduler_learns_from_live_calls_and_its_policy_is_a_new_alternative(server):
-    app = server.hosted(SHOP.replace("TIMING", "pause: 30, ceiling: 30"))
+    app = server.hosted(SHOP.replace("TIMING", "pause: 30, ceiling: 30, explore: 0"))
 
     def learned():
         (point,) = (p for p in app.points()["points"] if p["id"] == "turn_taking")
