@@ -42,7 +42,7 @@ def test_a_flow_that_never_mentions_turn_taking_can_be_streamed(server):
     app = server.hosted(SHOP.replace("turn_taking: {TIMING}", ""))
     with streaming(app) as call:
         assert call.first["say"] == "Shall we deliver?"
-        assert call.say("yes please")["expect"]["slot"] == "day"
+        assert call.say("yes")["expect"]["slot"] == "day"
         assert call.say("friday")["outcome"] == "resolved"
     assert app.events("decision_made")[0]["alternatives"] == ["timer", "learned"]
 
