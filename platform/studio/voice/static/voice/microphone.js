@@ -21,7 +21,7 @@ export class Microphone {
   #failures = 0;
   #wasAnsweredEarly = false; // The reply came before the recogniser had settled on its words.
   #carried = []; // Unanswered words from sessions that have ended.
-  #results = []; // This session's. The list only grows, and its interim end is rewritten.
+  #results = []; // Since the recogniser started. The list only grows, and its interim end is rewritten.
   #from = 0; // The results before this one are final, and answered.
   #spent = []; // The answered words from there on, as they read at the time.
 
