@@ -23,8 +23,9 @@ def update_scheduler(environment: Environment, *, now: bool = False) -> None:
     last = Update.objects.defer("results").get_or_create(environment=environment)[0]
     needed = calls_until_next_lesson(last.streamed_calls)
     fresh = history.latest_streamed(environment.id, needed, since_rank=last.streamed_until)
-    orders = controls.standing_orders(environment.id) if now or len(fresh) >= needed else None
-    if orders is None or orders.frozen:
+    if not now and len(fresh) < needed:
+        return
+    if (orders := controls.standing_orders(environment.id)).frozen:
         return
     calls = history.read_calls(history.latest_streamed(environment.id, MOST_CALLS))
     if not calls:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 
 from dialogue_apps.calls.orders import Order
 from dialogue_apps.flow.settings import Aim
+from dialogue_apps.flow.turn_taking import generation_of
 from learning.inference.gain import Gain
 from learning.inference.verdicts import Finding
 
@@ -36,8 +37,8 @@ class AlternativeReport(Report):
     @property
     def label(self) -> str:
         """Tells apart the Scheduler's policies, which share one id."""
-        generation = self.revision.partition(".")[2]
-        return f"{self.id} #{generation}" if generation.strip("0") else self.id
+        generation = generation_of(self.revision)
+        return f"{self.id} #{generation}" if generation else self.id
 
 
 class ContextReport(Report):

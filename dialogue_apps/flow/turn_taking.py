@@ -40,6 +40,12 @@ class Timing(Part):
         return f"{digest}.{generation}" if self.strategy == "learned" else digest
 
 
+def generation_of(revision: str) -> int | None:
+    """The policy's number in a learned alternative's revision. Any other has none."""
+    number = revision.partition(".")[2]
+    return int(number) if number else None
+
+
 class TimingAlternative(Timing):
     cap: Cap | None = None
     """The largest share of traffic that it may get."""

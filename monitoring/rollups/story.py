@@ -9,7 +9,6 @@ from callwise_client.policy import arm_key
 from dialogue_apps.flow.turn_taking import POINT
 from learning.episodes import Log
 
-ERROR_KINDS = ("noise", "recognition", "understanding")
 SHARES = frozenset({"resolved", "transferred", "failed", "hangup"})
 """The KPIs that are 0 or 1 for a call."""
 _TROUBLES = {

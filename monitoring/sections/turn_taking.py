@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from callwise_client.policy import split_arm
+from dialogue_apps.flow.turn_taking import POINT, generation_of
 from monitoring import charts, kpis
 from monitoring.rollups.counts import SEPARATOR, Counts, Totals
 from monitoring.rollups.topics import LATENCY_STEP, LATENCY_STEPS
@@ -22,8 +23,7 @@ _MEASURES = (
 
 
 def build(scope: Scope) -> Sheet:
-    daily = scope.daily("timing")
-    totals = Totals(day.counts for day in daily.values())
+    totals = scope.totals("timing")
     strategies = _rows(totals, lambda arm, _: {"strategy": _name(arm)})
     questions = _rows(totals, lambda arm, question: {"question": question, "strategy": _name(arm)})
     policies = _rows(totals, lambda arm, _: {"strategy": _name(arm), "policy": _generation(arm)})
@@ -52,7 +52,7 @@ def build(scope: Scope) -> Sheet:
     context = {
         "has_turns": bool(strategies),
         "figures": figures,
-        "point": scope.link("points", point="turn_taking"),
+        "point": scope.link("points", point=POINT),
     }
     return Sheet("Turn-taking", "monitoring/turn_taking.html", context, tables, figures)
 
@@ -63,8 +63,7 @@ def _name(arm: str) -> str:
 
 
 def _generation(arm: str) -> int | None:
-    number = split_arm(arm)[1].partition(".")[2]
-    return int(number) if number else None
+    return generation_of(split_arm(arm)[1])
 
 
 def _rows(totals: Totals, group_of: Callable[[str, str], dict[str, Any]]) -> list[dict[str, Any]]:
